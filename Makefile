@@ -1,0 +1,45 @@
+PYTHON ?= python3
+VENV := .venv
+export PATH := $(CURDIR)/$(VENV)/bin:$(CURDIR)/.tools/bin:$(PATH)
+BIN := $(VENV)/bin
+
+.PHONY: run test test-all lint generate check-generated
+
+run: $(VENV)/.runtime
+	$(BIN)/facedown serve $(ARGS)
+
+test: $(VENV)/.dev
+	scripts/need redis-server
+	$(BIN)/pytest -q -n auto --maxprocesses 4 -m "not toolchain" $(ARGS)
+
+test-all: test
+	$(BIN)/pytest -q -m toolchain $(ARGS)
+
+lint: $(VENV)/.dev proto/google
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/buf lint proto
+
+generate: $(VENV)/.dev proto/google
+	scripts/generate
+
+check-generated: generate
+	@git add --intent-to-add proto/gen
+	git diff --exit-code --stat -- proto/gen
+
+$(BIN)/python:
+	$(PYTHON) -m venv $(VENV)
+
+$(VENV)/.runtime: pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --editable .
+	@touch $@
+
+$(VENV)/.dev: pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --editable '.[dev]'
+	@touch $@ $(VENV)/.runtime
+
+proto/google: | $(VENV)/.dev
+	mkdir -p $@/api
+	cp $(VENV)/lib/python*/site-packages/google/api/annotations.proto \
+	   $(VENV)/lib/python*/site-packages/google/api/http.proto $@/api

@@ -1,0 +1,45 @@
+"""Rules, views and bots for hidden-information card games, with no I/O, clock or global randomness."""
+
+from facedown_engine.bots import Bot, clock, deductive_bot, random_bot
+from facedown_engine.contract import (
+    SPECTATOR,
+    Choice,
+    Event,
+    Game,
+    GameState,
+    Observation,
+    Seat,
+    Step,
+    private,
+    public,
+)
+from facedown_engine.errors import EngineError, IllegalAction, InvalidSetup, NotYourTurn, WrongPlayerCount
+from facedown_engine.match import Match
+from facedown_engine.randomness import Rng, seed_hash
+from facedown_engine.registry import GAMES
+
+__all__ = [
+    "GAMES",
+    "SPECTATOR",
+    "Bot",
+    "Choice",
+    "EngineError",
+    "Event",
+    "Game",
+    "GameState",
+    "IllegalAction",
+    "InvalidSetup",
+    "Match",
+    "NotYourTurn",
+    "Observation",
+    "Rng",
+    "Seat",
+    "Step",
+    "WrongPlayerCount",
+    "clock",
+    "deductive_bot",
+    "private",
+    "public",
+    "random_bot",
+    "seed_hash",
+]

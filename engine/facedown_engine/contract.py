@@ -1,0 +1,140 @@
+"""What a game gives the engine: a few facts, and pure functions of its state.
+
+Actions, views and events are the game's protobuf messages. The engine shares them freely, so
+nothing may change one after it is built.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from types import ModuleType
+from typing import Any, Generic, TypeAlias, TypeVar
+
+from msgspec import Struct
+
+from facedown_engine.randomness import Rng
+
+Seat: TypeAlias = int
+"""Counts from 1, clockwise."""
+
+SPECTATOR: Seat = 0
+
+
+class GameState(Struct, frozen=True, array_like=True):
+    """The base of a game's state and of its parts.
+
+    Fields are stored by position: add new ones at the end, with a default.
+    """
+
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__}>"
+
+
+StateT = TypeVar("StateT", bound=GameState)
+ActionT = TypeVar("ActionT")
+EventT = TypeVar("EventT")
+ViewT = TypeVar("ViewT")
+
+
+class Event(Struct, Generic[EventT], frozen=True):
+    """Something that happened, and who is told. Make one with `public` or `private`."""
+
+    body: EventT
+    private_to: tuple[Seat, ...]
+
+    def reaches(self, seat: Seat) -> bool:
+        return not self.private_to or seat in self.private_to
+
+    def __repr__(self) -> str:
+        return f"<Event for {self.private_to or 'everyone'}>"
+
+
+def public(body: EventT) -> Event[EventT]:
+    return Event(body, ())
+
+
+def private(seat: Seat, body: EventT) -> Event[EventT]:
+    return Event(body, (seat,))
+
+
+class Step(Struct, Generic[StateT, EventT], frozen=True):
+    """A game after a deal or an action, played on to its next decision."""
+
+    state: StateT
+    events: Sequence[Event[EventT]]
+
+
+class Choice(Struct, Generic[ActionT], frozen=True):
+    """An action under its key."""
+
+    key: str
+    action: ActionT
+
+
+class Observation(Struct, Generic[ViewT, EventT, ActionT], frozen=True):
+    """All that one seat knows, and all that a bot gets."""
+
+    seat: Seat
+    options: Any
+    view: ViewT
+    events: Sequence[EventT]
+    """Those that reached the seat and still bear on the game, oldest first."""
+    choices: Sequence[Choice[ActionT]]
+
+    def __repr__(self) -> str:
+        return f"<Observation of seat {self.seat}>"
+
+
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
+class Game(Generic[StateT]):
+    """A game's facts and rules. `Match` plays it, and checks turns and legality for it."""
+
+    id: str
+    """Its field's name in the API's `oneof`s."""
+    player_counts: range
+    rules_version: int
+    """Raise it whenever the same seed and moves would give another game."""
+    messages: ModuleType
+    """Has `Options`, `Deal`, `Action`, `Event`, `Beliefs`, and `View` with `board` and `secrets`."""
+    state_type: type[StateT]
+
+    check_options: Callable[[Any], None]
+    """Raises `InvalidSetup`."""
+    check_deal: Callable[[Any], int | None]
+    """Raises `InvalidSetup`, or returns the number of seats that a rigged deal is for, if it says."""
+    start: Callable[[int, Any, Any, Rng], Step[StateT, Any]]
+    """Deals for (players, options, deal). The deal is empty unless the game is rigged."""
+
+    waiting_on: Callable[[StateT], tuple[Seat, ...]]
+    """The seats with an open decision, ascending; none once the game is over."""
+    choices: Callable[[StateT, Seat], Sequence[Choice[Any]]]
+    """Every legal answer of a seat that is waited on, in an order that depends only on the answers."""
+    apply: Callable[[StateT, Seat, Any, Rng], Step[StateT, Any]]
+    """Plays an action that `choices` offered."""
+    winners: Callable[[StateT], tuple[Seat, ...]]
+    """Ascending; none until the game is over."""
+    clock_choices: Callable[[Sequence[Choice[Any]]], Sequence[Choice[Any]]]
+    """The choices among which the clock picks for a player who ran out of time."""
+
+    actions: Callable[[int], Sequence[Choice[Any]]]
+    """Every well-formed action for this many players, legal or not."""
+    key: Callable[[Any], str]
+    """Names any action, however malformed. Two actions share a key only if they mean the same."""
+    broken_rule: Callable[[Any, Seat, Any], str]
+    """Says why an action was not offered. It gets (view, seat, action), so it cannot leak."""
+
+    board: Callable[[StateT], Any]
+    """What everyone may know."""
+    secrets: Callable[[StateT, Seat], Any]
+    """What one seat may know besides."""
+    starts_afresh: Callable[[Any], bool]
+    """Whether nothing before this event bears on the game any more."""
+    ends_round: Callable[[Any], bool]
+    """Whether this event is a result that players want time to take in."""
+
+    deduce: Callable[[Observation[Any, Any, Any], Rng], Choice[Any]]
+    """The deductive bot's answer."""
+    beliefs: Callable[[Observation[Any, Any, Any]], Any]
+    """What the deductive bot makes of what it has seen, whether or not it is to decide."""
+
+    def __repr__(self) -> str:
+        return f"<Game {self.id}>"

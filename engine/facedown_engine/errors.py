@@ -1,0 +1,26 @@
+"""Everything the engine raises."""
+
+
+class EngineError(Exception):
+    """The base of the engine's errors. Their text holds no secret."""
+
+
+class InvalidSetup(EngineError):
+    """Options or a rigged deal that no game can start from."""
+
+    def __init__(self, field: str, problem: str) -> None:
+        super().__init__(f"{field} {problem}")
+        self.field = field
+        self.problem = problem
+
+
+class WrongPlayerCount(EngineError):
+    """The game, or the rigged deal, is not for this many players."""
+
+
+class NotYourTurn(EngineError):
+    """The seat has no open decision."""
+
+
+class IllegalAction(EngineError):
+    """The action is not among the seat's choices. The text gives the rule."""

@@ -1,0 +1,1 @@
+"""A folder per game. Each one declares a `GAME`."""

@@ -1,0 +1,143 @@
+"""One game being played, as an immutable value."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from msgspec import Raw, Struct, msgpack
+
+from facedown_engine.contract import SPECTATOR, Choice, Event, Game, Observation, Seat, Step
+from facedown_engine.errors import IllegalAction, NotYourTurn, WrongPlayerCount
+from facedown_engine.randomness import Rng
+from facedown_engine.registry import GAMES
+
+_DEAL = "deal"
+
+_Memory = tuple[tuple[tuple[Seat, ...], bytes], ...]
+"""The events that still bear on the game: each one's audience, and its serialized body."""
+
+
+class _Saved(Struct, array_like=True):
+    game_id: str
+    rules_version: int
+    players: int
+    options: bytes
+    seed: str
+    draws: int
+    memory: _Memory
+    state: Raw
+
+
+class Match(Struct, frozen=True):
+    """A game at one moment. `start` deals one, and `act` returns the next."""
+
+    game: Game[Any]
+    rules_version: int
+    players: int
+    options: Any
+    seed: str
+    draws: int
+    memory: _Memory
+    state: Any
+    events: Sequence[Event[Any]] = ()
+    """What the deal or the action that led here caused. It is not saved."""
+
+    @classmethod
+    def start(
+        cls, game: Game[Any], players: int, seed: str, options: Any = None, deal: Any = None
+    ) -> "Match":
+        """Deals. Whoever knows the seed knows every card: use `secrets.token_hex(32)` for real play."""
+        options = game.messages.Options() if options is None else options
+        deal = game.messages.Deal() if deal is None else deal
+        game.check_options(options)
+        dealt_seats = game.check_deal(deal)
+        counts = game.player_counts
+        if players not in counts:
+            raise WrongPlayerCount(f"This game takes {counts[0]} to {counts[-1]} players, not {players}.")
+        if dealt_seats not in (None, players):
+            raise WrongPlayerCount(f"The rig deals to {dealt_seats} players, not {players}.")
+        rng = Rng(seed, _DEAL)
+        undealt = cls(game, game.rules_version, players, options, seed, 0, (), None)
+        return undealt._after(game.start(players, options, deal, rng), rng)
+
+    @property
+    def waiting_on(self) -> tuple[Seat, ...]:
+        return self.game.waiting_on(self.state)
+
+    @property
+    def over(self) -> bool:
+        return not self.waiting_on
+
+    @property
+    def winners(self) -> tuple[Seat, ...]:
+        return self.game.winners(self.state)
+
+    def choices(self, seat: Seat) -> Sequence[Choice[Any]]:
+        return self.game.choices(self.state, seat) if seat in self.waiting_on else ()
+
+    def act(self, seat: Seat, answer: Any) -> "Match":
+        """Answers a seat's decision with an action, or with a choice's key."""
+        return self.play(seat, self.offered(seat, answer))
+
+    def offered(self, seat: Seat, answer: Any) -> Choice[Any]:
+        """The choice that an action or a key stands for. Raises `NotYourTurn` or `IllegalAction`."""
+        choices = self.choices(seat)
+        if not choices:
+            raise NotYourTurn(f"Seat {seat} has nothing to decide.")
+        key = answer if isinstance(answer, str) else self.game.key(answer)
+        for choice in choices:
+            if choice.key == key:
+                return choice
+        if isinstance(answer, str):
+            answer = next((c.action for c in self.game.actions(self.players) if c.key == key), None)
+        if answer is None:
+            raise IllegalAction(f"No action has that key. Choose from {', '.join(c.key for c in choices)}.")
+        raise IllegalAction(self.game.broken_rule(self.view(seat), seat, answer))
+
+    def play(self, seat: Seat, choice: Choice[Any]) -> "Match":
+        """Like `act`, without the checks, for a choice just taken from `choices(seat)`."""
+        rng = Rng(self.seed, _DEAL, self.draws)
+        return self._after(self.game.apply(self.state, seat, choice.action, rng), rng)
+
+    def view(self, seat: Seat = SPECTATOR) -> Any:
+        secrets = None if seat == SPECTATOR else self.game.secrets(self.state, seat)
+        return self.game.messages.View(board=self.game.board(self.state), secrets=secrets)
+
+    def observe(self, seat: Seat) -> Observation[Any, Any, Any]:
+        parse = self.game.messages.Event.FromString
+        events = [parse(body) for private_to, body in self.memory if not private_to or seat in private_to]
+        return Observation(seat, self.options, self.view(seat), events, self.choices(seat))
+
+    def save(self) -> bytes:
+        """The whole match, seed and hidden cards included."""
+        options, state = self.options.SerializeToString(), Raw(msgpack.encode(self.state))
+        return msgpack.encode(
+            _Saved(
+                self.game.id, self.rules_version, self.players, options, self.seed, self.draws,
+                self.memory, state,
+            )
+        )  # fmt: skip
+
+    @classmethod
+    def load(cls, data: bytes, game: Game[Any] | None = None) -> "Match":
+        """Opens what `save` wrote. Name the game if it is not a registered one."""
+        saved = msgpack.decode(data, type=_Saved)
+        game = game or GAMES[saved.game_id]
+        options = game.messages.Options.FromString(saved.options)
+        state = msgpack.decode(saved.state, type=game.state_type)
+        return cls(
+            game, saved.rules_version, saved.players, options, saved.seed, saved.draws, saved.memory, state
+        )
+
+    def _after(self, step: Step[Any, Any], rng: Rng) -> "Match":
+        memory = self.memory
+        for event in step.events:
+            if self.game.starts_afresh(event.body):
+                memory = ()
+            memory += ((event.private_to, event.body.SerializeToString()),)
+        return Match(
+            self.game, self.rules_version, self.players, self.options, self.seed, rng.draws,
+            memory, step.state, step.events,
+        )  # fmt: skip
+
+    def __repr__(self) -> str:
+        return f"<Match of {self.game.id} for {self.players}>"

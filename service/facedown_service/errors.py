@@ -1,0 +1,66 @@
+"""The one error that crosses from the use cases to a transport."""
+
+from enum import Enum
+
+from google.rpc import code_pb2, error_details_pb2, status_pb2
+
+DOMAIN = "facedown"
+
+
+class Reason(Enum):
+    """`ErrorReason` of errors.proto, each with its status code."""
+
+    INVALID_FIELD = 1, code_pb2.INVALID_ARGUMENT
+    REQUEST_ID_REUSED = 2, code_pb2.INVALID_ARGUMENT
+    BAD_TOKEN = 3, code_pb2.UNAUTHENTICATED
+    HOST_ONLY = 4, code_pb2.PERMISSION_DENIED
+    PLAYERS_ONLY = 5, code_pb2.PERMISSION_DENIED
+    SANDBOX_ONLY = 6, code_pb2.PERMISSION_DENIED
+    TABLE_NOT_FOUND = 7, code_pb2.NOT_FOUND
+    PLAYER_NOT_FOUND = 8, code_pb2.NOT_FOUND
+    NAME_TAKEN = 9, code_pb2.ALREADY_EXISTS
+    TABLE_FULL = 10, code_pb2.FAILED_PRECONDITION
+    WRONG_PLAYER_COUNT = 11, code_pb2.FAILED_PRECONDITION
+    WRONG_STATUS = 12, code_pb2.FAILED_PRECONDITION
+    NOT_YOUR_TURN = 13, code_pb2.FAILED_PRECONDITION
+    DECISION_CLOSED = 14, code_pb2.FAILED_PRECONDITION
+    ILLEGAL_ACTION = 15, code_pb2.FAILED_PRECONDITION
+    HINTS_OFF = 16, code_pb2.FAILED_PRECONDITION
+    VERSION_CONFLICT = 17, code_pb2.ABORTED
+    LIMIT_REACHED = 18, code_pb2.RESOURCE_EXHAUSTED
+    TRY_AGAIN = 19, code_pb2.UNAVAILABLE
+    INTERNAL = 20, code_pb2.INTERNAL
+    REMOVED_FROM_TABLE = 21, code_pb2.UNAUTHENTICATED
+    NO_SPECTATORS = 22, code_pb2.PERMISSION_DENIED
+
+    def __init__(self, number: int, code: int) -> None:
+        self.number = number
+        self.code = code
+
+
+class ApiError(Exception):
+    """A refusal that the caller may read in full."""
+
+    def __init__(self, reason: Reason, message: str, *, retry_after_ms: int | None = None) -> None:
+        super().__init__(message)
+        self.reason = reason
+        self.message = message
+        self.retry_after_ms = retry_after_ms
+
+    @property
+    def code_name(self) -> str:
+        """Such as "NOT_FOUND"."""
+        return str(code_pb2.Code.Name(self.reason.code))
+
+    def to_status(self) -> status_pb2.Status:
+        status = status_pb2.Status(code=self.reason.code, message=self.message)
+        status.details.add().Pack(error_details_pb2.ErrorInfo(reason=self.reason.name, domain=DOMAIN))
+        if self.retry_after_ms is not None:
+            retry = error_details_pb2.RetryInfo()
+            retry.retry_delay.FromMilliseconds(self.retry_after_ms)
+            status.details.add().Pack(retry)
+        return status
+
+
+def invalid_field(field: str, problem: str) -> ApiError:
+    return ApiError(Reason.INVALID_FIELD, f"{field} {problem}.")

@@ -1,0 +1,1 @@
+"""Where tables are kept: Redis, or an embedded SQLite file."""

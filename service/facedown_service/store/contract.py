@@ -1,0 +1,194 @@
+"""What the use cases ask of a store. Records and log entries are opaque to it.
+
+Times are milliseconds since the epoch, by the caller's clock. A table's id, its join codes and
+its receipts' keys each start with the letter of their shard: see `shards`.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping, Sequence
+from enum import Enum
+
+from msgspec import Struct
+
+REVISION_BYTES = 8
+CLOCK_GAP_MS = 10_000
+"""A due-queue that nobody has looked at for this long has been through an outage."""
+
+
+class StoreUnavailable(Exception):
+    """The store did not answer in time, or cannot take writes now. A write may have taken effect."""
+
+
+class StoreMisconfigured(Exception):
+    """The store cannot be used as it is set up. The text is one plain line, with no password."""
+
+
+class Standing(Enum):
+    """What the store knows of a token that is not in a table's record."""
+
+    SPECTATOR = b"s"
+    REMOVED = b"r"
+
+
+class Stored(Struct, frozen=True):
+    """One table, read atomically."""
+
+    revision: bytes
+    record: bytes
+    standing: Standing | None
+    """That of the token asked about."""
+    presence: Mapping[str, int]
+    """Per player id, the latest end of a lease on any replica, past or future."""
+    log: Sequence[bytes]
+
+
+class Version(Struct, frozen=True):
+    """A table's next version."""
+
+    number: int
+    revision: bytes
+    """Random, and `REVISION_BYTES` long."""
+    record: bytes
+    entry: bytes
+    """Joins the log as entry `number`. It starts with the revision."""
+    expires_at: int
+    """For all that belongs to the table: record, log, join code, standings and presence."""
+
+
+class Receipt(Struct, frozen=True):
+    """Remembers a request id."""
+
+    key: str
+    value: bytes
+    ttl_ms: int
+
+
+class Write(Struct, frozen=True):
+    """What a commit does to one table."""
+
+    table_id: str
+    expected: bytes | None
+    """The revision that must be stored; None if the table must not exist."""
+    join_code: str
+    """The code in force after the write."""
+    due_at: int | None = None
+    """The table's row in the due-queue after the write; None for no row."""
+    version: Version | None = None
+    """None leaves record, log, revision and expiry as they are, and wakes nobody."""
+    retired_code: str | None = None
+    """The code that `join_code` replaces. Then, as for a new table, `join_code` must be free."""
+    removed_token: bytes | None = None
+    """A token's hash, to be known as `Standing.REMOVED`."""
+    spectator_token: bytes | None = None
+    """A token's hash, to be known as `Standing.SPECTATOR`. Adding one twice counts once."""
+    max_spectators: int = 0
+    standings_from: str | None = None
+    """For a new table: the table whose standings it starts with."""
+    erase: bool = False
+    """Removes all that belongs to the table, and wakes its watchers."""
+
+
+class Outcome(Enum):
+    COMMITTED = 0
+    CONFLICT = 1
+    """A revision was not the expected one, or a new join code or the receipt's key was taken."""
+    TOO_MANY_SPECTATORS = 2
+
+
+class Pulse(Struct, frozen=True):
+    """A watched table's signs of life."""
+
+    revision: bytes | None
+    """None if the table is gone."""
+    presence: Mapping[str, int]
+
+
+class DueRows(Struct, frozen=True):
+    """What one look at a shard's due-queue found."""
+
+    table_ids: Sequence[str]
+    next_due_at: int | None
+    """The earliest row that is left, leased ones included."""
+    outage_ended_at: int
+    """The latest look that came over `CLOCK_GAP_MS` after the one before it; 0 if none has."""
+
+
+Waker = Callable[[str, bytes], None]
+"""Gets a table's id and its new revision, or no bytes where anything else may have changed."""
+
+
+class Store(ABC):
+    """Every method answers, or raises `StoreUnavailable`, within about two seconds.
+
+    Any of them may be cancelled. The store reconnects by itself.
+    """
+
+    @abstractmethod
+    async def open(self, wake: Waker) -> None:
+        """Raises `StoreMisconfigured`, or `StoreUnavailable`, after which it may be called again."""
+
+    @abstractmethod
+    async def close(self) -> None: ...
+
+    @abstractmethod
+    async def load(
+        self, table_id: str, *, token_hash: bytes = b"", log_after: int = 0, log_limit: int = 0
+    ) -> Stored | None:
+        """Reads a table in one round trip, with up to `log_limit` entries after version `log_after`."""
+
+    @abstractmethod
+    async def read_log(self, table_id: str, after: int, limit: int) -> Sequence[bytes]:
+        """Up to `limit` entries, starting with that of version `after + 1`."""
+
+    @abstractmethod
+    async def find_table(self, join_code: str) -> str | None: ...
+
+    @abstractmethod
+    async def find_receipt(self, key: str) -> bytes | None: ...
+
+    @abstractmethod
+    async def commit(self, writes: Sequence[Write], receipt: Receipt | None = None) -> Outcome:
+        """Makes all the writes, which share a shard, or none, in one round trip.
+
+        Sent again after a lost reply, a commit recognises its own success, even if others have
+        built on it since.
+        """
+
+    @abstractmethod
+    def subscribe(self, table_id: str) -> None:
+        """Starts waking for other replicas' commits, and perhaps for this one's.
+
+        It also wakes, with no revision, each time the subscription comes into force, at first
+        and after a lost connection: whatever happened before then was missed.
+        """
+
+    @abstractmethod
+    def unsubscribe(self, table_id: str) -> None: ...
+
+    @abstractmethod
+    async def attend(
+        self, replica: str, leases: Mapping[str, Mapping[str, int]], *, announce: bool = False
+    ) -> Mapping[str, Pulse]:
+        """Sets when this replica's leases end, by table and player id, for tables of one shard.
+
+        A table may come with no leases, just for its pulse. Nothing is written for one that is
+        gone. `announce` wakes the tables' watchers.
+        """
+
+    @abstractmethod
+    async def claim_due(self, shard: str, now: int, limit: int, lease_ms: int) -> DueRows:
+        """Takes the earliest rows that are due, and moves them to `now + lease_ms`.
+
+        A commit then moves or removes each row. Rows of tables that are gone are dropped.
+        """
+
+    @abstractmethod
+    async def postpone(self, table_id: str, until: int) -> None:
+        """Moves a table's row in the due-queue, if it has one."""
+
+    @abstractmethod
+    async def count(self, key: str, amount: int, window_ms: int) -> tuple[int, int]:
+        """Adds to a counter whose window opens with its first hit; an amount of 0 only reads.
+
+        Returns the total and the milliseconds left. The key may be any text.
+        """

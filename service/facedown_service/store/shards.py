@@ -1,0 +1,16 @@
+"""The fixed shards. All of a table's keys share one, so that a commit is one script on Redis Cluster."""
+
+import hashlib
+
+SHARDS = "23456789ABCDEFGHJKLMNPQRSTUVWXYZ"
+"""A letter per shard. They are also the letters of join codes, hence no 0, O, 1 or I."""
+
+
+def shard_of(name: str) -> str:
+    """The shard of a table id, a join code or a receipt's key."""
+    return name[0].upper()
+
+
+def shard_for(text: str) -> str:
+    """Spreads any text evenly over the shards."""
+    return SHARDS[hashlib.sha256(text.encode()).digest()[0] % len(SHARDS)]
