@@ -1,0 +1,72 @@
+"""One language's catalogue, and the little grammar that fills its phrases in."""
+
+import tomllib
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from importlib.resources import files
+from typing import Any
+
+from google.protobuf.internal.enum_type_wrapper import EnumTypeWrapper
+
+CACHE_SIZE = 4096
+"""Entries in each cache of finished text."""
+
+
+def read_catalogue(folder: str, language: str) -> dict[str, tuple[str, str]]:
+    """Each phrase under its dotted key, as worded for a count of one and for any other count."""
+    source = files(__package__) / folder / f"{language}.toml"
+    return dict(_flatten(tomllib.loads(source.read_text(encoding="utf-8"))))
+
+
+def _flatten(table: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, tuple[str, str]]]:
+    for name, value in table.items():
+        if isinstance(value, str):
+            yield prefix + name, (value, value)
+        elif value.keys() == {"one", "other"}:
+            yield prefix + name, (value["one"], value["other"])
+        else:
+            yield from _flatten(value, f"{prefix}{name}.")
+
+
+class Phrases:
+    """The phrases of some folders in one language. Values are never read as templates."""
+
+    def __init__(self, language: str, *folders: str) -> None:
+        self._forms = {
+            key: forms for folder in folders for key, forms in read_catalogue(folder, language).items()
+        }
+
+    def __call__(self, key: str, /, **values: object) -> str:
+        """Fills a phrase in. A value named `count` also picks between its singular and its plural."""
+        return self._forms[key][values.get("count") != 1].format_map(values)
+
+    def told(self, key: str, owner: str | None, /, **values: object) -> str:
+        """Words a private event for the one who was told, or, given their name, for anyone else."""
+        return self(f"{key}.you", **values) if owner is None else self(f"{key}.owner", owner=owner, **values)
+
+    def join(self, style: str, items: Sequence[str]) -> str:
+        """Lists one or more items in a style of the catalogue's `list` table."""
+        if len(items) == 1:
+            return items[0]
+        return self(f"list.{style}.between").join(items[:-1]) + self(f"list.{style}.last") + items[-1]
+
+    def people(self, names: Sequence[str], seats: Sequence[int]) -> str:
+        return self.join("people", [names[seat] for seat in seats])
+
+    def cards(self, kind: EnumTypeWrapper, cards: Sequence[int]) -> str:
+        """Counts cards off, as in "2 Detectives and an Alibi"."""
+        return _cards(self, kind, tuple(cards))
+
+    def card(self, kind: EnumTypeWrapper, card: int) -> str:
+        return _cards(self, kind, (card,))
+
+    def name(self, kind: EnumTypeWrapper, value: int) -> str:
+        """The bare name of a card, a skill or a team."""
+        return self(f"{kind.Name(value)}.name")
+
+
+@lru_cache(CACHE_SIZE)
+def _cards(say: Phrases, kind: EnumTypeWrapper, cards: tuple[int, ...]) -> str:
+    counted = [say(f"{kind.Name(card)}.counted", count=count) for card, count in Counter(cards).items()]
+    return say.join("things", counted) if counted else say("no_cards")
