@@ -6,7 +6,7 @@ from typing import Any
 
 from facedown_engine.contract import Game
 
-_FOLDERS: tuple[str, ...] = ("criminal_dance",)
+_FOLDERS: tuple[str, ...] = ("criminal_dance", "white_rose")
 
 GAMES: Mapping[str, Game[Any]] = {
     folder: import_module(f"facedown_engine.games.{folder}").GAME for folder in _FOLDERS
