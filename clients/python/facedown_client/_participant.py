@@ -1,0 +1,145 @@
+"""The calls made with a token."""
+
+from collections.abc import AsyncGenerator, Callable, Container, Iterable
+from uuid import uuid4
+
+from facedown.v1 import table_service_pb2 as api
+from facedown.v1.table_pb2 import BOT_LEVEL_DEDUCTIVE, BotLevel, Choice, GameAction, TableEvent, View
+from facedown_client._errors import FacedownError
+from facedown_client._transport import Reply, Transport
+
+
+class Participant:
+    """A player, host or spectator at one table. A Client makes them.
+
+    Each method is the RPC of the same name, which table_service.proto describes.
+    """
+
+    def __init__(self, transport: Transport, language: str, token: str, view: View) -> None:
+        self._transport = transport
+        self._language = language
+        self.token = token
+        """A secret: whoever holds it is this participant."""
+        self.table_id = view.table.id
+        self.initial_view = view
+        """The view that came with this place. It is never updated: watch for that."""
+
+    def __repr__(self) -> str:
+        return f"<Participant table_id={self.table_id!r} token='***'>"
+
+    def watch(
+        self,
+        *,
+        cursor: str = "",
+        from_start: bool = False,
+        give_up_after: float | None = None,
+        on_lost: Callable[[FacedownError], object] | None = None,
+    ) -> AsyncGenerator[api.WatchTableResponse, None]:
+        """Every message of WatchTable, heartbeats too, over as many connections as it takes.
+
+        No event is missed or repeated, unless a message says `rewound`. `on_lost` is called as an
+        outage begins; the next message means that it is over. One longer than `give_up_after`
+        seconds raises Unavailable. A deleted table raises NotFound, and a revoked token
+        Unauthenticated. Closing or dropping the generator cancels the stream.
+        """
+        request = api.WatchTableRequest(
+            table_id=self.table_id, cursor=cursor, from_start=from_start, language=self._language
+        )
+        return self._transport.watch(request, self.token, give_up_after, on_lost)
+
+    async def get_view(self) -> api.GetViewResponse:
+        request = api.GetViewRequest(table_id=self.table_id, language=self._language)
+        return await self._call("GetView", request, api.GetViewResponse)
+
+    async def list_events(self, *, after_version: int = 0, page_size: int = 0) -> list[TableEvent]:
+        """The events of all the pages."""
+        request = api.ListEventsRequest(
+            table_id=self.table_id, after_version=after_version, page_size=page_size, language=self._language
+        )
+        events: list[TableEvent] = []
+        while True:
+            page = await self._call("ListEvents", request, api.ListEventsResponse)
+            events += page.events
+            if not page.next_after_version:
+                return events
+            request.after_version = page.next_after_version
+
+    async def act(
+        self, decision_id: str, answer: Choice | GameAction | str, *, expected_version: int | None = None
+    ) -> api.ActResponse:
+        """Answers with one of the decision's choices, its action, or its key."""
+        request = api.ActRequest(
+            table_id=self.table_id,
+            decision_id=decision_id,
+            expected_version=expected_version,
+            language=self._language,
+        )
+        if isinstance(answer, GameAction):
+            request.action.CopyFrom(answer)
+        else:
+            request.choice_key = answer if isinstance(answer, str) else answer.key
+        return await self._call("Act", request, api.ActResponse)
+
+    async def add_bot(
+        self, level: BotLevel.ValueType = BOT_LEVEL_DEDUCTIVE, *, name: str = "", request_id: str = ""
+    ) -> api.AddBotResponse:
+        request = api.AddBotRequest(
+            table_id=self.table_id,
+            level=level,
+            name=name,
+            request_id=request_id or str(uuid4()),
+            language=self._language,
+        )
+        return await self._call("AddBot", request, api.AddBotResponse)
+
+    async def start_game(self, *, seat_order: Iterable[str] = ()) -> api.StartGameResponse:
+        request = api.StartGameRequest(table_id=self.table_id, seat_order=seat_order, language=self._language)
+        return await self._call("StartGame", request, api.StartGameResponse)
+
+    async def say(self, text: str, *, request_id: str = "") -> api.SayResponse:
+        request = api.SayRequest(table_id=self.table_id, text=text, request_id=request_id or str(uuid4()))
+        return await self._call("Say", request, api.SayResponse)
+
+    async def set_autopilot(self, enabled: bool, *, player_id: str = "") -> api.SetAutopilotResponse:
+        request = api.SetAutopilotRequest(
+            table_id=self.table_id, enabled=enabled, player_id=player_id, language=self._language
+        )
+        return await self._call("SetAutopilot", request, api.SetAutopilotResponse)
+
+    async def get_hint(self) -> api.GetHintResponse:
+        request = api.GetHintRequest(table_id=self.table_id, language=self._language)
+        return await self._call("GetHint", request, api.GetHintResponse)
+
+    async def get_replay(self) -> api.GetReplayResponse:
+        request = api.GetReplayRequest(table_id=self.table_id, language=self._language)
+        return await self._call("GetReplay", request, api.GetReplayResponse)
+
+    async def rematch(self) -> "Participant":
+        """The same participant at the new table."""
+        request = api.RematchRequest(table_id=self.table_id, language=self._language)
+        reply = await self._call("Rematch", request, api.RematchResponse)
+        return Participant(self._transport, self._language, self.token, reply.view)
+
+    async def leave_table(self, *, player_id: str = "") -> api.LeaveTableResponse:
+        """Leaves, or removes that player. After a lost reply, finding them gone counts as success."""
+        oneself = player_id in ("", self.initial_view.you.player_id)
+        gone = {"TABLE_NOT_FOUND", "REMOVED_FROM_TABLE" if oneself else "PLAYER_NOT_FOUND"}
+        request = api.LeaveTableRequest(table_id=self.table_id, player_id=player_id)
+        return await self._call("LeaveTable", request, api.LeaveTableResponse, gone)
+
+    async def delete_table(self) -> api.DeleteTableResponse:
+        """After a lost reply, finding the table gone counts as success."""
+        request = api.DeleteTableRequest(table_id=self.table_id)
+        return await self._call("DeleteTable", request, api.DeleteTableResponse, {"TABLE_NOT_FOUND"})
+
+    async def expire_deadline(self) -> api.ExpireDeadlineResponse:
+        """The one call that is never repeated: a repeat would expire the next decision too."""
+        request = api.ExpireDeadlineRequest(table_id=self.table_id)
+        return await self._transport.once(
+            "ExpireDeadline", request, self.token, api.ExpireDeadlineResponse, self._transport.timeout
+        )
+
+    async def _call(
+        self, method: str, request: object, reply: type[Reply], done_if: Container[str] = ()
+    ) -> Reply:
+        return await self._transport.call(method, request, self.token, reply, done_if=done_if)

@@ -1,0 +1,119 @@
+"""Time-outs, repeats and reconnection: all that stands between a request and the wire."""
+
+import asyncio
+import math
+import random
+import time
+from collections.abc import AsyncGenerator, Callable, Container
+from dataclasses import dataclass
+from typing import TypeVar
+
+import grpc
+
+from facedown.v1.table_service_pb2 import WatchTableRequest, WatchTableResponse
+from facedown_client._connections import Connections
+from facedown_client._errors import FacedownError, LimitReached, Unauthenticated, Unavailable
+
+Reply = TypeVar("Reply")
+
+_FIRST_PAUSE = 0.05
+_LONGEST_PAUSE = 2.0
+
+
+class Backoff:
+    """Waits between the tries of one call, ever longer, for as long as there is time."""
+
+    def __init__(self, seconds: float) -> None:
+        self._deadline = time.monotonic() + seconds
+        self._pause = _FIRST_PAUSE
+
+    @property
+    def time_left(self) -> float:
+        return self._deadline - time.monotonic()
+
+    async def wait_or_raise(self, error: FacedownError) -> None:
+        passing = isinstance(error, Unavailable) or (
+            isinstance(error, LimitReached) and error.retry_after is not None
+        )
+        pause = (error.retry_after or 0) + random.uniform(self._pause / 2, self._pause)
+        if not passing or pause >= self.time_left:
+            raise error
+        self._pause = min(self._pause * 2, _LONGEST_PAUSE)
+        await asyncio.sleep(pause)
+
+
+@dataclass(frozen=True)
+class Transport:
+    connections: Connections
+    timeout: float
+    attempt_timeout: float
+    silence_timeout: float
+
+    async def call(
+        self, method: str, request: object, token: str, reply: type[Reply], *, done_if: Container[str] = ()
+    ) -> Reply:
+        """Repeats a call, unchanged, until it is answered.
+
+        `done_if` holds the reasons with which a repeat is refused when a try that got no answer worked.
+        """
+        backoff = Backoff(self.timeout)
+        maybe_done = False
+        while True:
+            try:
+                return await self.once(
+                    method, request, token, reply, min(self.attempt_timeout, backoff.time_left)
+                )
+            except FacedownError as error:
+                if maybe_done and error.reason in done_if:
+                    return reply()
+                maybe_done |= isinstance(error, Unavailable)
+                await backoff.wait_or_raise(error)
+
+    async def once(self, method: str, request: object, token: str, _: type[Reply], timeout: float) -> Reply:
+        async with self.connections.attempt() as connection:
+            send = getattr(connection.stub, method)
+            answer: Reply = await send(request, metadata=_metadata(token), timeout=timeout)
+            return answer
+
+    async def watch(
+        self,
+        request: WatchTableRequest,
+        token: str,
+        give_up_after: float | None,
+        on_lost: Callable[[FacedownError], object] | None,
+    ) -> AsyncGenerator[WatchTableResponse, None]:
+        backoff: Backoff | None = None
+        while True:
+            try:
+                async with self.connections.attempt() as connection:
+                    stream = connection.stub.WatchTable(request, metadata=_metadata(token))
+                    try:
+                        patience = self.attempt_timeout
+                        while update := await _read(stream, patience):
+                            request.cursor = update.cursor or request.cursor
+                            backoff, patience = None, self.silence_timeout
+                            yield update
+                    finally:
+                        stream.cancel()
+                    raise Unavailable(f"No answer from {connection.address}: it ended the stream")
+            except FacedownError as error:
+                if on_lost and isinstance(error, Unavailable) and backoff is None:
+                    on_lost(error)
+                backoff = backoff or Backoff(math.inf if give_up_after is None else give_up_after)
+                await backoff.wait_or_raise(error)
+
+
+async def _read(
+    stream: "grpc.aio.UnaryStreamCall[WatchTableRequest, WatchTableResponse]", patience: float
+) -> WatchTableResponse | None:
+    async with asyncio.timeout(patience):
+        update = await stream.read()
+    return update if isinstance(update, WatchTableResponse) else None
+
+
+def _metadata(token: str) -> tuple[tuple[str, str], ...]:
+    token = token.strip()
+    # gRPC would refuse it too, but with the secret in its error and its log.
+    if not (token.isascii() and token.isprintable()):
+        raise Unauthenticated("A token or API key holds only printable ASCII characters.", "BAD_TOKEN")
+    return (("authorization", f"Bearer {token}"),) if token else ()
