@@ -66,8 +66,9 @@ class Narrator:
             return
         texts, say = self._games[game]
         by_seat, game_view, choices = ("", *names), getattr(view, game), you.decision.choices[:]
-        you.decision.prompt = texts.prompt(say, by_seat, game_view, you.seat)
-        captions = texts.captions(say, by_seat, game_view, [getattr(c.action, game) for c in choices])
+        actions = [getattr(choice.action, game) for choice in choices]
+        you.decision.prompt = texts.prompt(say, by_seat, game_view, you.seat, actions)
+        captions = texts.captions(say, by_seat, game_view, actions)
         for choice, caption in zip(choices, captions, strict=True):
             choice.label, choice.group = caption
 

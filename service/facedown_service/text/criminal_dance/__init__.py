@@ -85,7 +85,7 @@ def secrets(say: Phrases, secrets: pb.Secrets) -> list[str]:
     return lines
 
 
-def prompt(say: Phrases, names: Names, view: pb.View, seat: int) -> str:
+def prompt(say: Phrases, names: Names, view: pb.View, seat: int, actions: Sequence[pb.Action]) -> str:
     board = view.board
     if board.phase == pb.PHASE_PLAY:
         return say("prompt.play")

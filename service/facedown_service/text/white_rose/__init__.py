@@ -1,6 +1,6 @@
 """White Rose of Blood and Blade in words."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 
 from facedown.whiterose.v1 import white_rose_pb2 as pb
@@ -30,7 +30,7 @@ def event(say: Phrases, names: Names, event: pb.Event, owner: str | None) -> str
             return _reveal(say, names, event.revealed.SerializeToString())
         case "dealt":
             dealt = event.dealt
-            role, cards = say.card(pb.Card, dealt.role), say.cards(pb.Card, dealt.hand)
+            role, cards = _role(say, dealt.role), say.cards(pb.Card, dealt.hand)
             return say.told(
                 "private.dealt", owner, role=role, cards=cards, crystal=_crystal(say, dealt.crystal)
             )
@@ -71,9 +71,7 @@ def board(say: Phrases, names: Names, board: pb.Board) -> list[str]:
         result = board.result
         for name, role, hand in zip(names[1:], result.roles, result.hands, strict=True):
             key = "board.role_and_hand" if hand.cards else "board.role"
-            lines.append(
-                say(key, player=name, role=say.card(pb.Card, role), cards=say.cards(pb.Card, hand.cards))
-            )
+            lines.append(say(key, player=name, role=_role(say, role), cards=say.cards(pb.Card, hand.cards)))
         lines.append(say(f"ending.{pb.Ending.Name(result.ending)}"))
     return lines
 
@@ -82,12 +80,14 @@ def secrets(say: Phrases, secrets: pb.Secrets) -> list[str]:
     return list(_secrets(say, secrets.SerializeToString()))
 
 
-def prompt(say: Phrases, names: Names, view: pb.View, seat: int) -> str:
+def prompt(say: Phrases, names: Names, view: pb.View, seat: int, actions: Sequence[pb.Action]) -> str:
     phase = view.board.phase
     if phase == pb.PHASE_CAST:
         return say(f"prompt.{_skill_key(view.board.crystal)}")
     if phase == pb.PHASE_PLAY and view.secrets.drawn:
         return say("prompt.drawn", card=say.card(pb.Card, view.secrets.drawn))
+    if phase == pb.PHASE_PLAY and not any(action.HasField("skip") for action in actions):
+        return say("prompt.must_play")
     return say(f"prompt.{pb.Phase.Name(phase)}")
 
 
@@ -105,6 +105,10 @@ def captions(say: Phrases, names: Names, view: pb.View, actions: Iterable[pb.Act
             case "cast":
                 label = say(f"label.{_skill_key(crystal)}", targets=say.people(names, action.cast.targets[:]))
                 yield label, say("group.cast", skill=say.name(pb.Crystal, crystal))
+
+
+def _role(say: Phrases, role: pb.Card.ValueType) -> str:
+    return say(f"{pb.Card.Name(role)}.role")
 
 
 def _skill_key(crystal: pb.Crystal.ValueType) -> str:
@@ -188,7 +192,7 @@ def _secrets(say: Phrases, serialized: bytes) -> tuple[str, ...]:
     secrets = pb.Secrets.FromString(serialized)
     hand, crystal = secrets.hand, secrets.crystal
     lines = [
-        say(f"secrets.{pb.Team.Name(secrets.team)}", role=say.card(pb.Card, secrets.role)),
+        say(f"secrets.{pb.Team.Name(secrets.team)}", role=_role(say, secrets.role)),
         say("secrets.hand", cards=say.cards(pb.Card, hand)) if hand else say("secrets.empty_hand"),
     ]
     if crystal:
