@@ -1,6 +1,6 @@
 """The one error that crosses from the use cases to a transport."""
 
-from enum import Enum
+from enum import Enum, auto
 
 from google.rpc import code_pb2, error_details_pb2, status_pb2
 
@@ -10,31 +10,30 @@ DOMAIN = "facedown"
 class Reason(Enum):
     """`ErrorReason` of errors.proto, each with its status code."""
 
-    INVALID_FIELD = 1, code_pb2.INVALID_ARGUMENT
-    REQUEST_ID_REUSED = 2, code_pb2.INVALID_ARGUMENT
-    BAD_TOKEN = 3, code_pb2.UNAUTHENTICATED
-    HOST_ONLY = 4, code_pb2.PERMISSION_DENIED
-    PLAYERS_ONLY = 5, code_pb2.PERMISSION_DENIED
-    SANDBOX_ONLY = 6, code_pb2.PERMISSION_DENIED
-    TABLE_NOT_FOUND = 7, code_pb2.NOT_FOUND
-    PLAYER_NOT_FOUND = 8, code_pb2.NOT_FOUND
-    NAME_TAKEN = 9, code_pb2.ALREADY_EXISTS
-    TABLE_FULL = 10, code_pb2.FAILED_PRECONDITION
-    WRONG_PLAYER_COUNT = 11, code_pb2.FAILED_PRECONDITION
-    WRONG_STATUS = 12, code_pb2.FAILED_PRECONDITION
-    NOT_YOUR_TURN = 13, code_pb2.FAILED_PRECONDITION
-    DECISION_CLOSED = 14, code_pb2.FAILED_PRECONDITION
-    ILLEGAL_ACTION = 15, code_pb2.FAILED_PRECONDITION
-    HINTS_OFF = 16, code_pb2.FAILED_PRECONDITION
-    VERSION_CONFLICT = 17, code_pb2.ABORTED
-    LIMIT_REACHED = 18, code_pb2.RESOURCE_EXHAUSTED
-    TRY_AGAIN = 19, code_pb2.UNAVAILABLE
-    INTERNAL = 20, code_pb2.INTERNAL
-    REMOVED_FROM_TABLE = 21, code_pb2.UNAUTHENTICATED
-    NO_SPECTATORS = 22, code_pb2.PERMISSION_DENIED
+    INVALID_FIELD = auto(), code_pb2.INVALID_ARGUMENT
+    REQUEST_ID_REUSED = auto(), code_pb2.INVALID_ARGUMENT
+    BAD_TOKEN = auto(), code_pb2.UNAUTHENTICATED
+    HOST_ONLY = auto(), code_pb2.PERMISSION_DENIED
+    PLAYERS_ONLY = auto(), code_pb2.PERMISSION_DENIED
+    SANDBOX_ONLY = auto(), code_pb2.PERMISSION_DENIED
+    TABLE_NOT_FOUND = auto(), code_pb2.NOT_FOUND
+    PLAYER_NOT_FOUND = auto(), code_pb2.NOT_FOUND
+    NAME_TAKEN = auto(), code_pb2.ALREADY_EXISTS
+    TABLE_FULL = auto(), code_pb2.FAILED_PRECONDITION
+    WRONG_PLAYER_COUNT = auto(), code_pb2.FAILED_PRECONDITION
+    WRONG_STATUS = auto(), code_pb2.FAILED_PRECONDITION
+    NOT_YOUR_TURN = auto(), code_pb2.FAILED_PRECONDITION
+    DECISION_CLOSED = auto(), code_pb2.FAILED_PRECONDITION
+    ILLEGAL_ACTION = auto(), code_pb2.FAILED_PRECONDITION
+    HINTS_OFF = auto(), code_pb2.FAILED_PRECONDITION
+    VERSION_CONFLICT = auto(), code_pb2.ABORTED
+    LIMIT_REACHED = auto(), code_pb2.RESOURCE_EXHAUSTED
+    TRY_AGAIN = auto(), code_pb2.UNAVAILABLE
+    INTERNAL = auto(), code_pb2.INTERNAL
+    REMOVED_FROM_TABLE = auto(), code_pb2.UNAUTHENTICATED
+    NO_SPECTATORS = auto(), code_pb2.PERMISSION_DENIED
 
-    def __init__(self, number: int, code: int) -> None:
-        self.number = number
+    def __init__(self, _distinct: int, code: int) -> None:
         self.code = code
 
 
@@ -64,3 +63,7 @@ class ApiError(Exception):
 
 def invalid_field(field: str, problem: str) -> ApiError:
     return ApiError(Reason.INVALID_FIELD, f"{field} {problem}.")
+
+
+def table_not_found() -> ApiError:
+    return ApiError(Reason.TABLE_NOT_FOUND, "There is no such table, or it has expired.")

@@ -1,0 +1,38 @@
+"""The `facedown` command. Each subcommand is a module here, loaded only when it is wanted."""
+
+import os
+import sys
+from importlib import import_module
+
+import click
+
+_SUBCOMMANDS = ("serve", "demo", "play", "verify")
+_INTERRUPTED = 130
+
+
+class _Subcommands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(_SUBCOMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        return import_module(f"{__name__}.{cmd_name}").command if cmd_name in _SUBCOMMANDS else None
+
+
+@click.group(cls=_Subcommands, context_settings={"help_option_names": ["-h", "--help"], "show_default": True})
+@click.version_option(package_name="facedown")
+def _facedown() -> None:
+    """Referees hidden-information card games."""
+
+
+def main() -> None:
+    # gRPC's own log is neither JSON nor meant for users.
+    os.environ.setdefault("GRPC_VERBOSITY", "NONE")
+    try:
+        sys.exit(_facedown.main(prog_name="facedown", standalone_mode=False))
+    except click.exceptions.NoArgsIsHelpError as no_arguments:
+        click.echo(no_arguments.format_message())
+    except click.ClickException as error:
+        click.echo(f"facedown: {' '.join(error.format_message().split())}", err=True)
+        sys.exit(error.exit_code)
+    except click.Abort:
+        sys.exit(_INTERRUPTED)

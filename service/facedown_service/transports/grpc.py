@@ -1,0 +1,126 @@
+"""gRPC, with the standard health and reflection services."""
+
+import socket
+from contextlib import aclosing
+from typing import Any, NoReturn
+from urllib.parse import unquote
+
+import grpc
+from google.protobuf.message import DecodeError, Message
+from grpc_health.v1 import health, health_pb2, health_pb2_grpc
+from grpc_reflection.v1alpha import reflection
+
+from facedown_service import limits
+from facedown_service.caller import Caller
+from facedown_service.config import Config
+from facedown_service.edge import Edge
+from facedown_service.errors import ApiError, Reason
+from facedown_service.transports.methods import METHODS, SERVICE, Method
+
+Context = grpc.aio.ServicerContext[bytes, bytes]
+
+_OPTIONS = {
+    # Two servers could share a port in silence.
+    "grpc.so_reuseport": 0,
+    # Well above our own limit, whose refusal carries a reason.
+    "grpc.max_receive_message_length": 16 * limits.REQUEST_BYTES,
+    # Phones keep their connection alive with a ping every 10 s.
+    "grpc.keepalive_permit_without_calls": 1,
+    "grpc.http2.min_ping_interval_without_data_ms": 5_000,
+    # A vanished client's watch must end, or its player would stay online.
+    "grpc.keepalive_time_ms": 30_000,
+    "grpc.keepalive_timeout_ms": 20_000,
+    "grpc.http2.max_pings_without_data": 0,
+    # New replicas get their share as clients connect again. Open watches are left to run.
+    "grpc.max_connection_age_ms": 300_000,
+    "grpc.http2.bdp_probe": 0,
+}
+
+
+class GrpcServer:
+    def __init__(self, edge: Edge, config: Config) -> None:
+        self._edge = edge
+        self._config = config
+        self._server = grpc.aio.server(options=list(_OPTIONS.items()))
+        self._health = health.aio.HealthServicer()
+
+        handlers = {method.name: self._handler(method) for method in METHODS}
+        self._server.add_generic_rpc_handlers(
+            [grpc.method_handlers_generic_handler(SERVICE.full_name, handlers)]
+        )
+        health_pb2_grpc.add_HealthServicer_to_server(self._health, self._server)
+        services = [SERVICE.full_name, health.SERVICE_NAME, reflection.SERVICE_NAME]
+        reflection.enable_server_reflection(services, self._server)
+
+    async def start(self) -> int:
+        """Returns the port. Raises `OSError` if it cannot be had."""
+        host, tls = self._config.host, self._config.tls
+        # gRPC reports a busy port in a log of its own and without the cause, so try it first.
+        socket.create_server(
+            (host, self._config.grpc_port), family=socket.AF_INET6 if ":" in host else socket.AF_INET
+        ).close()
+        address = f"[{host}]:{self._config.grpc_port}" if ":" in host else f"{host}:{self._config.grpc_port}"
+        try:
+            if tls:
+                pair = tls.key.read_bytes(), tls.certificate.read_bytes()
+                port = self._server.add_secure_port(address, grpc.ssl_server_credentials([pair]))
+            else:
+                port = self._server.add_insecure_port(address)
+        except RuntimeError:
+            raise OSError("gRPC could not bind it") from None
+        await self._health.set(SERVICE.full_name, health_pb2.HealthCheckResponse.SERVING)
+        await self._server.start()
+        return port
+
+    async def report_unready(self) -> None:
+        await self._health.enter_graceful_shutdown()
+
+    async def stop(self, grace: float) -> None:
+        await self._server.stop(grace)
+
+    def _handler(self, method: Method) -> "grpc.RpcMethodHandler[Any, Any]":
+        async def call(data: bytes, context: Context) -> bytes:
+            try:
+                response = await self._edge.call(method, self._read(method, data), self._caller(context))
+            except ApiError as error:
+                await _refuse(context, error)
+            return response.SerializeToString()
+
+        async def stream(data: bytes, context: Context) -> None:
+            try:
+                messages = self._edge.stream(method, self._read(method, data), self._caller(context))
+                async with aclosing(messages):
+                    while True:
+                        await context.write((await anext(messages)).SerializeToString())
+            except ApiError as error:
+                await _refuse(context, error)
+
+        if method.streams:
+            return grpc.unary_stream_rpc_method_handler(stream)
+        return grpc.unary_unary_rpc_method_handler(call)
+
+    def _read(self, method: Method, data: bytes) -> Message:
+        if len(data) > limits.REQUEST_BYTES:
+            error = ApiError(Reason.LIMIT_REACHED, f"A request may be at most {limits.REQUEST_BYTES} bytes.")
+        else:
+            try:
+                return method.request_type.FromString(data)
+            except DecodeError:
+                error = ApiError(Reason.INVALID_FIELD, f"The request is not a valid {method.name}Request.")
+        self._edge.refused(method, error)
+        raise error
+
+    def _caller(self, context: Context) -> Caller:
+        authorization = forwarded = ""
+        for key, value in context.invocation_metadata() or ():
+            if key == "authorization":
+                authorization = str(value)
+            elif key == self._config.client_address_header:
+                forwarded = str(value)
+        # A peer looks like "ipv4:127.0.0.1:5678" or "ipv6:%5B::1%5D:5678".
+        return Caller.of(authorization, unquote(context.peer()).partition(":")[2], forwarded)
+
+
+async def _refuse(context: Context, error: ApiError) -> NoReturn:
+    details = (("grpc-status-details-bin", error.to_status().SerializeToString()),)
+    await context.abort(grpc.StatusCode[error.code_name], error.message, details)
