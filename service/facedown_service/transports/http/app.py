@@ -1,0 +1,73 @@
+"""The ASGI application: decides which part serves a request."""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+
+from facedown_service.config import Config
+from facedown_service.edge import Edge
+from facedown_service.errors import ApiError, Reason
+from facedown_service.transports.http import connect, cors, pages, routes
+from facedown_service.transports.http.exchange import NO_STORE, ClientGone, Event, Exchange, Receive, Send
+from facedown_service.transports.http.failures import Failure, quoted
+from facedown_service.transports.http.rest import Rest
+
+_TEXT_HEADERS = ((b"content-type", b"text/plain; charset=utf-8"), NO_STORE)
+
+
+class App:
+    def __init__(self, edge: Edge, config: Config) -> None:
+        address_header = (config.client_address_header or "").encode()
+        self._edge = edge
+        self._cors = cors.Cors(config.cors_origins)
+        self._rest = Rest(edge, address_header)
+        self._connect = connect.Connect(edge, address_header)
+        self._gets: dict[str, Callable[[Exchange], Awaitable[None]]] = {
+            **{path: page.serve for path, page in pages.load().items()},
+            "/healthz": self._healthz,
+            "/readyz": self._readyz,
+            "/metrics": self._metrics,
+        }
+
+    async def __call__(self, scope: Event, receive: Receive, send: Send) -> None:
+        exchange = Exchange(scope, receive, send)
+        if origin := exchange.headers.get(b"origin"):
+            exchange.cors_headers = self._cors.headers(origin)
+        # Only `HttpServer.stop` cancels a request, and uvicorn would log that as a crash.
+        with suppress(ClientGone, asyncio.CancelledError):
+            await self._dispatch(exchange, scope["method"], scope["path"])
+
+    def _dispatch(self, exchange: Exchange, verb: str, path: str) -> Awaitable[None]:
+        if verb == "POST" and path in connect.PATHS:
+            return self._connect.serve(exchange, connect.PATHS[path])
+        if found := routes.find(verb, path):
+            return self._rest.serve(exchange, *found)
+        if verb in ("GET", "HEAD") and path in self._gets:
+            return self._gets[path](exchange)
+        if verb == "OPTIONS" and b"access-control-request-method" in exchange.headers:
+            return cors.preflight(exchange)
+        return exchange.fail(self._no_route(verb, path))
+
+    def _no_route(self, verb: str, path: str) -> Failure:
+        if path in self._gets:
+            allowed = "GET, HEAD"
+        else:
+            allowed = "POST" if path in connect.PATHS else ", ".join(routes.verbs_at(path))
+        if allowed:
+            return Failure.plain(
+                405, f"{quoted(path)} takes {allowed}, not {verb}.", (b"allow", allowed.encode())
+            )
+        return Failure.plain(404, f"There is nothing at {quoted(path)}. /docs lists the routes.")
+
+    async def _healthz(self, exchange: Exchange) -> None:
+        await exchange.reply(200, _TEXT_HEADERS, b"ok\n")
+
+    async def _readyz(self, exchange: Exchange) -> None:
+        if self._edge.ready:
+            await self._healthz(exchange)
+        else:
+            await exchange.fail(Failure.of(ApiError(Reason.TRY_AGAIN, "This replica is not ready.")))
+
+    async def _metrics(self, exchange: Exchange) -> None:
+        body, content_type = self._edge.metrics()
+        await exchange.reply(200, ((b"content-type", content_type.encode()), NO_STORE), body)

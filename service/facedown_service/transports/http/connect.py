@@ -1,0 +1,192 @@
+"""Connect and gRPC-Web, by the `connectrpc` package, for every method of the service."""
+
+import base64
+import binascii
+from collections.abc import AsyncIterator, Callable
+from contextlib import aclosing
+from contextvars import ContextVar
+from typing import Any
+
+from connectrpc.code import Code
+from connectrpc.errors import ConnectError, ErrorDetail
+from connectrpc.method import IdempotencyLevel, MethodInfo, StreamType
+from connectrpc.request import RequestContext
+from connectrpc.server import ConnectASGIApplication, Endpoint
+from google.protobuf.message import DecodeError, Message
+from protobuf import wkt
+
+from facedown_service import limits
+from facedown_service.caller import Caller
+from facedown_service.edge import Edge
+from facedown_service.errors import ApiError, invalid_field
+from facedown_service.transports.http import json_in
+from facedown_service.transports.http.exchange import (
+    NO_STORE,
+    NOSNIFF,
+    UNBUFFERED,
+    Event,
+    Exchange,
+    Receive,
+)
+from facedown_service.transports.http.failures import Failure, headers_of
+from facedown_service.transports.http.json_out import to_json
+from facedown_service.transports.methods import METHODS, SERVICE, Method
+
+PATHS = {f"/{SERVICE.full_name}/{method.name}": method for method in METHODS}
+
+_GRPC_WEB = "application/grpc-web+proto"
+_GRPC_WEB_TEXT = ("application/grpc-web-text", "application/grpc-web-text+proto")
+_GRPC_WEB_TYPES = (_GRPC_WEB, "application/grpc-web", "application/grpc-web+json", *_GRPC_WEB_TEXT)
+_UNARY_TYPES = ("application/json", "application/proto", *_GRPC_WEB_TYPES)
+_STREAM_TYPES = ("application/connect+json", "application/connect+proto", *_GRPC_WEB_TYPES)
+
+# No accept-encoding is passed on. A compressed reply's length would tell whoever writes part of it
+# (a line of chat, a name) and can see the traffic something of the secrets beside it.
+_PASSED_ON = (
+    b"connect-protocol-version",
+    b"connect-timeout-ms",
+    b"grpc-timeout",
+    b"content-encoding",
+    b"connect-content-encoding",
+    b"grpc-encoding",
+)
+
+_caller: ContextVar[Caller] = ContextVar("caller")
+
+
+class Connect:
+    def __init__(self, edge: Edge, address_header: bytes) -> None:
+        self._address_header = address_header
+        self._edge = edge
+        self._app: Any = _Application(
+            service=edge,
+            endpoints=lambda edge: {path: _endpoint(edge, method) for path, method in PATHS.items()},
+            read_max_bytes=limits.REQUEST_BYTES,
+            codecs=[
+                _Codec(edge, "proto", lambda message: message.SerializeToString(), _from_binary),
+                _Codec(edge, "json", to_json, _from_json),
+            ],
+        )
+
+    async def serve(self, exchange: Exchange, method: Method) -> None:
+        content_type = exchange.header(b"content-type").partition(";")[0].strip().lower()
+        accepted = _STREAM_TYPES if method.streams else _UNARY_TYPES
+        if content_type not in accepted:
+            await exchange.fail(Failure.plain(415, f"Content-Type must be one of {', '.join(accepted)}."))
+            return
+        as_text = content_type in _GRPC_WEB_TEXT
+        receive = exchange.receive
+        if as_text:
+            try:
+                receive = await _decoded_text(exchange)
+            except ApiError as error:
+                self._edge.refused(method, error)
+                await exchange.fail(Failure.of(error))
+                return
+
+        async def send(event: Event) -> None:
+            if event["type"] == "http.response.start":
+                headers = dict(event["headers"])
+                if as_text:
+                    headers[b"content-type"] = content_type.encode()
+                await exchange.start(event["status"], (*headers.items(), NO_STORE, NOSNIFF, UNBUFFERED))
+            else:
+                await exchange.send(event | {"body": base64.b64encode(event["body"])} if as_text else event)
+
+        headers = [(b"content-type", (_GRPC_WEB if as_text else content_type).encode())]
+        headers += [(name, exchange.header(name).encode()) for name in _PASSED_ON if name in exchange.headers]
+        _caller.set(exchange.caller(self._address_header))
+        await self._app(exchange.scope | {"headers": headers}, receive, send)
+
+
+async def _decoded_text(exchange: Exchange) -> Receive:
+    """Google's gRPC-Web client streams only in base64, which `connectrpc` does not speak."""
+    try:
+        body = base64.b64decode(await exchange.body(2 * limits.REQUEST_BYTES), validate=True)
+    except binascii.Error:
+        raise invalid_field("The body", "is not base64, as Content-Type says") from None
+    unread = [{"type": "http.request", "body": body}]
+
+    async def receive() -> Event:
+        return unread.pop() if unread else await exchange.receive()
+
+    return receive
+
+
+class _Application(ConnectASGIApplication[Edge]):
+    @property
+    def path(self) -> str:
+        return f"/{SERVICE.full_name}"
+
+
+def _endpoint(edge: Edge, method: Method) -> Any:
+    async def unary(request: Message, context: RequestContext[Message, Message]) -> Message:
+        try:
+            return await edge.call(method, request, _caller.get())
+        except ApiError as error:
+            for name, value in headers_of(error):
+                context.response_headers[name.decode()] = value.decode()
+            raise _connect_error(error) from None
+
+    async def stream(request: Message, _: RequestContext[Message, Message]) -> AsyncIterator[Message]:
+        try:
+            async with aclosing(edge.stream(method, request, _caller.get())) as messages:
+                async for message in messages:
+                    yield message
+        except ApiError as error:
+            raise _connect_error(error) from None
+
+    info = MethodInfo(
+        name=method.name,
+        service_name=SERVICE.full_name,
+        input=method.request_type,
+        output=method.response_type,
+        idempotency_level=IdempotencyLevel.UNKNOWN,
+        stream_type=StreamType.SERVER_STREAM if method.streams else StreamType.UNARY,
+    )
+    return Endpoint.server_stream(info, stream) if method.streams else Endpoint.unary(info, unary)
+
+
+def _connect_error(error: ApiError) -> ConnectError:
+    details = [ErrorDetail(wkt.Any(type_url=d.type_url, value=d.value)) for d in error.to_status().details]
+    return ConnectError(Code[error.code_name], error.message, details)
+
+
+class _Codec:
+    def __init__(
+        self,
+        edge: Edge,
+        name: str,
+        encode: Callable[[Message], bytes],
+        decode: Callable[[bytes, Method], Message],
+    ) -> None:
+        self._edge = edge
+        self._name = name
+        self._encode = encode
+        self._decode = decode
+        self._methods = {method.request_type: method for method in METHODS}
+
+    def name(self) -> str:
+        return self._name
+
+    def encode(self, message: Message) -> bytes:
+        return self._encode(message)
+
+    def decode(self, data: bytes | bytearray, message_class: type[Message]) -> Message:
+        method = self._methods[message_class]
+        try:
+            return self._decode(bytes(data), method)
+        except ApiError as error:
+            self._edge.refused(method, error)
+            raise _connect_error(error) from None
+
+
+def _from_binary(data: bytes, method: Method) -> Message:
+    try:
+        return method.request_type.FromString(data)
+    except DecodeError:
+        raise invalid_field("The body", f"is not a serialized {method.descriptor.input_type.name}") from None
+
+
+def _from_json(data: bytes, method: Method) -> Message:
+    return method.request_type(**json_in.arguments(method.descriptor.input_type, json_in.parse(data)))

@@ -1,0 +1,35 @@
+"""Which other sites' pages may read our replies."""
+
+from collections.abc import Iterable, Sequence
+
+from facedown_service.transports.http.exchange import Exchange, Header
+
+_ALLOW_ORIGIN = b"access-control-allow-origin"
+_EXPOSE = (
+    b"access-control-expose-headers",
+    b"retry-after, grpc-status, grpc-message, grpc-status-details-bin",
+)
+_VARY = (b"vary", b"origin")
+
+
+class Cors:
+    def __init__(self, origins: Iterable[str]) -> None:
+        self._origins = {origin.strip().rstrip("/").lower().encode() for origin in origins} or {b"*"}
+
+    def headers(self, origin: bytes) -> Sequence[Header]:
+        if b"*" in self._origins:
+            return (_ALLOW_ORIGIN, b"*"), _EXPOSE
+        if origin.lower() in self._origins:
+            return (_ALLOW_ORIGIN, origin), _EXPOSE, _VARY
+        return (_VARY,)
+
+
+async def preflight(exchange: Exchange) -> None:
+    """Grants whatever is asked: without the header that names its origin, a browser still refuses."""
+    headers = [
+        (b"access-control-allow-methods", exchange.headers[b"access-control-request-method"]),
+        (b"access-control-max-age", b"86400"),
+    ]
+    if asked := exchange.headers.get(b"access-control-request-headers"):
+        headers.append((b"access-control-allow-headers", asked))
+    await exchange.reply_empty(204, headers)

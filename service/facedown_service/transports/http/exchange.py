@@ -1,0 +1,104 @@
+"""One request and its reply, over plain ASGI."""
+
+import zlib
+from collections.abc import Awaitable, Callable, Iterable, Sequence
+from typing import Any
+
+from facedown_service import limits
+from facedown_service.caller import Caller
+from facedown_service.errors import invalid_field
+from facedown_service.transports.http.failures import Failure, TooLarge
+
+Event = dict[str, Any]
+Receive = Callable[[], Awaitable[Event]]
+Send = Callable[[Event], Awaitable[None]]
+Header = tuple[bytes, bytes]
+
+NO_STORE = (b"cache-control", b"no-store")
+NOSNIFF = (b"x-content-type-options", b"nosniff")
+UNBUFFERED = (b"x-accel-buffering", b"no")
+JSON_HEADERS = ((b"content-type", b"application/json"), NO_STORE, NOSNIFF)
+
+
+class ClientGone(Exception):
+    """The client hung up before its request was whole."""
+
+
+class Exchange:
+    __slots__ = ("cors_headers", "headers", "receive", "scope", "send")
+
+    def __init__(self, scope: Event, receive: Receive, send: Send) -> None:
+        self.scope = scope
+        self.receive = receive
+        self.send = send
+        self.headers: dict[bytes, bytes] = dict(scope["headers"])
+        """Of a repeated header, the last: the one that a proxy adds."""
+        self.cors_headers: Sequence[Header] = ()
+
+    def header(self, name: bytes) -> str:
+        return self.headers.get(name, b"").decode("latin-1")
+
+    def caller(self, address_header: bytes, authorization: str = "") -> Caller:
+        """`authorization` stands in for a missing header."""
+        peer = self.scope["client"]
+        return Caller.of(
+            self.header(b"authorization") or authorization,
+            peer[0] if peer else "",
+            self.header(address_header),
+        )
+
+    async def body(self, limit: int = limits.REQUEST_BYTES) -> bytes:
+        """As it was sent, perhaps compressed."""
+        if int(self.headers.get(b"content-length", b"0").lstrip(b"0") or 0) > limit:
+            raise TooLarge
+        body = b""
+        while True:
+            event = await self.receive()
+            if event["type"] == "http.disconnect":
+                raise ClientGone
+            body += bytes(event["body"])
+            if len(body) > limit:
+                raise TooLarge
+            if not event["more_body"]:
+                return body
+
+    async def content(self) -> bytes:
+        body = await self.body()
+        encoding = self.headers.get(b"content-encoding", b"").lower()
+        if not body or encoding in (b"", b"identity"):
+            return body
+        if encoding != b"gzip":
+            raise invalid_field("Content-Encoding", "must be gzip, or be left out")
+        return _gunzip(body)
+
+    def start(self, status: int, headers: Iterable[Header]) -> Awaitable[None]:
+        return self.send(
+            {"type": "http.response.start", "status": status, "headers": [*headers, *self.cors_headers]}
+        )
+
+    def write(self, data: bytes, *, more: bool = False) -> Awaitable[None]:
+        return self.send({"type": "http.response.body", "body": data, "more_body": more})
+
+    async def reply(self, status: int, headers: Iterable[Header], body: bytes) -> None:
+        await self.start(status, (*headers, (b"content-length", b"%d" % len(body))))
+        await self.write(body)
+
+    async def reply_empty(self, status: int, headers: Iterable[Header]) -> None:
+        await self.start(status, headers)
+        await self.write(b"")
+
+    async def fail(self, failure: Failure) -> None:
+        await self.reply(failure.status, JSON_HEADERS + failure.headers, failure.body())
+
+
+def _gunzip(body: bytes) -> bytes:
+    inflater = zlib.decompressobj(wbits=16 + zlib.MAX_WBITS)
+    try:
+        content = inflater.decompress(body, limits.REQUEST_BYTES + 1)
+    except zlib.error:
+        content = b""
+    if len(content) > limits.REQUEST_BYTES:
+        raise TooLarge
+    if not inflater.eof or inflater.unused_data:
+        raise invalid_field("The body", "is not gzip, as Content-Encoding says")
+    return content

@@ -1,0 +1,76 @@
+"""Errors in Google's JSON shape."""
+
+import math
+
+import msgspec
+from google.protobuf import json_format
+from google.rpc import code_pb2
+
+from facedown_service import limits
+from facedown_service.errors import ApiError, Reason
+
+HTTP_STATUS: dict[int, int] = {
+    code_pb2.INVALID_ARGUMENT: 400,
+    code_pb2.FAILED_PRECONDITION: 400,
+    code_pb2.UNAUTHENTICATED: 401,
+    code_pb2.PERMISSION_DENIED: 403,
+    code_pb2.NOT_FOUND: 404,
+    code_pb2.ALREADY_EXISTS: 409,
+    code_pb2.ABORTED: 409,
+    code_pb2.RESOURCE_EXHAUSTED: 429,
+    code_pb2.INTERNAL: 500,
+    code_pb2.UNAVAILABLE: 503,
+}
+
+_PLAIN_CODES = {
+    400: "INVALID_ARGUMENT",
+    404: "NOT_FOUND",
+    405: "UNIMPLEMENTED",
+    408: "DEADLINE_EXCEEDED",
+    415: "INVALID_ARGUMENT",
+    431: "RESOURCE_EXHAUSTED",
+}
+
+
+class TooLarge(ApiError):
+    """413 rather than 429, which clients would send again."""
+
+    def __init__(self) -> None:
+        super().__init__(Reason.LIMIT_REACHED, f"A request may take up to {limits.REQUEST_BYTES} bytes.")
+
+
+class Failure(msgspec.Struct, frozen=True):
+    status: int
+    code: str
+    message: str
+    details: tuple[object, ...] = ()
+    headers: tuple[tuple[bytes, bytes], ...] = ()
+
+    @classmethod
+    def of(cls, error: ApiError) -> "Failure":
+        status = 413 if isinstance(error, TooLarge) else HTTP_STATUS[error.reason.code]
+        details = tuple(json_format.MessageToDict(detail) for detail in error.to_status().details)
+        return cls(status, error.code_name, error.message, details, headers_of(error))
+
+    @classmethod
+    def plain(cls, status: int, message: str, *headers: tuple[bytes, bytes]) -> "Failure":
+        """A fault in the HTTP itself, which has no `ErrorReason`."""
+        return cls(status, _PLAIN_CODES[status], message, (), headers)
+
+    def body(self) -> bytes:
+        error = {"code": self.status, "status": self.code, "message": self.message, "details": self.details}
+        return msgspec.json.encode({"error": error})
+
+
+def headers_of(error: ApiError) -> tuple[tuple[bytes, bytes], ...]:
+    if error.retry_after_ms is not None:
+        return ((b"retry-after", b"%d" % math.ceil(error.retry_after_ms / 1000)),)
+    if error.reason.code == code_pb2.UNAUTHENTICATED:
+        return ((b"www-authenticate", b"Bearer"),)
+    return ()
+
+
+def quoted(text: str) -> str:
+    """A caller's own words, made short and printable for an error message."""
+    shown = "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text[:60])
+    return f'"{shown}…"' if len(text) > 60 else f'"{shown}"'

@@ -1,0 +1,112 @@
+"""Messages as proto3 JSON, with zero values and empty lists: what `json_format` gives, much faster.
+
+Most of a view is the same for every viewer and from one version to the next, so the JSON of each
+part is remembered under the part's serialized bytes. Only the same content can fetch it again.
+"""
+
+from collections.abc import Callable
+from functools import cache
+from typing import Any
+
+import msgspec
+from google.protobuf import json_format
+from google.protobuf.descriptor import Descriptor, FieldDescriptor
+from google.protobuf.message import Message
+from google.protobuf.message_factory import GetMessageClass
+
+MEMO_BYTES = 8 * 1024 * 1024
+_ENTRY_OVERHEAD = 200
+_PLAIN_TYPES = {FieldDescriptor.TYPE_STRING, FieldDescriptor.TYPE_BOOL, FieldDescriptor.TYPE_INT32}
+_FAST_TYPES = _PLAIN_TYPES | {FieldDescriptor.TYPE_ENUM, FieldDescriptor.TYPE_MESSAGE}
+
+_Convert = Callable[[Any], Any]
+_dump = msgspec.json.Encoder().encode
+
+
+def to_json(message: Message) -> bytes:
+    return _dump(_converter(message.DESCRIPTOR)(message))
+
+
+def to_shared_json(message: Message) -> msgspec.Raw:
+    """For a message that many may be sent."""
+    return _remembering(message.DESCRIPTOR)(message)
+
+
+class _Memo:
+    """Forgets everything when it is full, which is cheaper than tracking use."""
+
+    def __init__(self) -> None:
+        self.by_type: list[dict[bytes, msgspec.Raw]] = []
+        self.size = 0
+
+    def clear(self) -> None:
+        for known in self.by_type:
+            known.clear()
+        self.size = 0
+
+
+_memo = _Memo()
+
+
+@cache
+def _remembering(descriptor: Descriptor) -> Callable[[Message], msgspec.Raw]:
+    known: dict[bytes, msgspec.Raw] = {}
+    _memo.by_type.append(known)
+
+    def convert(message: Message) -> msgspec.Raw:
+        key = message.SerializeToString()
+        json = known.get(key)
+        if json is None:
+            json = known[key] = msgspec.Raw(_dump(_converter(descriptor)(message)))
+            _memo.size += len(key) + len(json) + _ENTRY_OVERHEAD
+            if _memo.size > MEMO_BYTES:
+                _memo.clear()
+        return json
+
+    return convert
+
+
+@cache
+def _converter(descriptor: Descriptor) -> _Convert:
+    if descriptor.full_name in ("google.protobuf.Timestamp", "google.protobuf.Duration"):
+        return lambda message: message.ToJsonString()
+    if descriptor.file.package == "google.protobuf" or not all(map(_is_fast, descriptor.fields)):
+        return _by_json_format
+    zeros = _by_json_format(GetMessageClass(descriptor)())
+    plan = {field: (field.json_name, _field_converter(field)) for field in descriptor.fields}
+
+    def convert(message: Message) -> dict[str, Any]:
+        json = zeros.copy()
+        for field, value in message.ListFields():
+            name, convert_value = plan[field]
+            json[name] = convert_value(value) if convert_value else value
+        return json
+
+    return convert
+
+
+def _field_converter(field: FieldDescriptor) -> _Convert | None:
+    convert: _Convert
+    if field.message_type:
+        convert = _remembering(field.message_type)
+    elif field.enum_type:
+        convert = _EnumNames({value.number: value.name for value in field.enum_type.values}).__getitem__
+    else:
+        return (lambda values: values[:]) if field.is_repeated else None
+    # Slicing a repeated field is much faster than iterating it.
+    return (lambda values: [*map(convert, values[:])]) if field.is_repeated else convert
+
+
+class _EnumNames(dict[int, str | int]):
+    def __missing__(self, number: int) -> int:
+        return number
+
+
+def _is_fast(field: FieldDescriptor) -> bool:
+    return field.type in _FAST_TYPES and not (
+        field.message_type and field.message_type.GetOptions().map_entry
+    )
+
+
+def _by_json_format(message: Message) -> dict[str, Any]:
+    return json_format.MessageToDict(message, always_print_fields_with_no_presence=True)

@@ -1,0 +1,58 @@
+"""An RPC as a REST call."""
+
+from urllib.parse import parse_qsl
+
+from google.protobuf.message import Message
+
+from facedown_service.edge import Edge
+from facedown_service.errors import ApiError, invalid_field
+from facedown_service.transports.http import json_in, sse
+from facedown_service.transports.http.exchange import JSON_HEADERS, Exchange
+from facedown_service.transports.http.failures import Failure
+from facedown_service.transports.http.json_out import to_json
+from facedown_service.transports.http.routes import Route
+
+
+class Rest:
+    def __init__(self, edge: Edge, address_header: bytes) -> None:
+        self._edge = edge
+        self._address_header = address_header
+
+    async def serve(self, exchange: Exchange, route: Route, path_fields: dict[str, str]) -> None:
+        method = route.method
+        try:
+            request, authorization = await _read(exchange, route, path_fields)
+        except ApiError as error:
+            self._edge.refused(method, error)
+            await exchange.fail(Failure.of(error))
+            return
+        caller = exchange.caller(self._address_header, authorization)
+        if method.streams:
+            await sse.serve(exchange, self._edge.stream(method, request, caller))
+            return
+        try:
+            response = await self._edge.call(method, request, caller)
+        except ApiError as error:
+            await exchange.fail(Failure.of(error))
+        else:
+            await exchange.reply(200, JSON_HEADERS, to_json(response))
+
+
+async def _read(exchange: Exchange, route: Route, path_fields: dict[str, str]) -> tuple[Message, str]:
+    """The request, and any authorization that its query holds."""
+    descriptor, streams = route.method.descriptor.input_type, route.method.streams
+    pairs = json_in.parse(await exchange.content()) if route.has_body else ()
+    token = ""
+    if query := exchange.scope["query_string"]:
+        parameters = parse_qsl(query.decode(errors="replace"), keep_blank_values=True)
+        if streams:
+            token = dict(parameters).get("access_token", "")
+            parameters = [parameter for parameter in parameters if parameter[0] != "access_token"]
+        pairs += json_in.from_query(descriptor, parameters)
+    fields = json_in.arguments(descriptor, pairs)
+    for name, value in path_fields.items():
+        if fields.get(name, "") not in ("", value):
+            raise invalid_field(name, "differs from the one in the address")
+    if streams and (cursor := exchange.header(b"last-event-id")):
+        fields["cursor"] = cursor
+    return route.method.request_type(**(fields | path_fields)), token and f"Bearer {token}"
