@@ -1,0 +1,58 @@
+"""`facedown demo`."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, nullcontext
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import click
+
+from facedown_service.cli.connecting import ADDRESS_HELP, api_key_option, connected, language_option, run
+from facedown_terminal.demo import demo
+
+
+@click.command("demo")
+@click.argument("game", required=False, envvar="FACEDOWN_GAME")
+@click.option(
+    "--players",
+    type=int,
+    envvar="FACEDOWN_PLAYERS",
+    show_envvar=True,
+    metavar="N",
+    help="How many bots play. Five, or the nearest that the game allows, if not given.",
+)
+@language_option
+@click.option(
+    "--server",
+    envvar="FACEDOWN_SERVER",
+    show_envvar=True,
+    metavar="ADDRESS",
+    help=f"{ADDRESS_HELP} Without it the demo starts its own.",
+)
+@api_key_option
+def command(game: str | None, players: int | None, language: str, server: str | None, api_key: str) -> None:
+    """Watch bots play a whole game.
+
+    GAME is a game's id or name, or a part of one. The default is the server's first.
+    """
+
+    async def job() -> None:
+        async with (
+            nullcontext(server) if server else _own_server() as address,
+            connected(address, language, api_key) as client,
+        ):
+            await demo(client, game, players)
+
+    run(job())
+
+
+@asynccontextmanager
+async def _own_server() -> AsyncIterator[str]:
+    # Imported here, so that a demo against another server starts sooner.
+    from facedown_service.config import Config
+    from facedown_service.server import running
+
+    with TemporaryDirectory(prefix="facedown-demo-") as folder:
+        config = Config(grpc_port=0, http_port=0, data_file=Path(folder, "tables.db"))
+        async with running(config) as server:
+            yield f"{config.host}:{server.grpc_port}"
