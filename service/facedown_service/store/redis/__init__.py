@@ -1,0 +1,1 @@
+"""The store on Redis: standalone, Sentinel or Cluster."""

@@ -1,0 +1,118 @@
+#!lua
+-- Any commit: a receipt and any number of writes. Redis does not roll a script back, so all that
+-- can refuse it is checked before the first write. An empty argument stands for none.
+
+local COMMITTED, CONFLICT, TOO_MANY_SPECTATORS = 0, 1, 2
+local SPECTATOR, REMOVED = 's', 'r'
+local call = redis.call
+
+local function given(argument) return argument ~= '' and argument end
+local function standing_field(token) return token ~= '' and 'token:' .. token end
+
+local due = KEYS[1]
+local receipt = given(ARGV[1]) and {key = KEYS[2], ttl = ARGV[1], value = ARGV[2]}
+local writes = {}
+for n = 0, (#KEYS - 2) / 5 - 1 do
+  local state, log, code, old_code, standings_from = unpack(KEYS, 3 + 5 * n)
+  local id, expected, due_at, number, revision, record, entry, expires_at,
+        removed, spectator, max_spectators, erase = unpack(ARGV, 3 + 12 * n)
+  writes[n + 1] = {
+    id = id, state = state, log = log, code = code, old_code = old_code, standings_from = standings_from,
+    expected = given(expected), due_at = given(due_at), erase = erase == '1',
+    number = number, revision = given(revision), record = record, entry = entry, expires_at = expires_at,
+    removed = standing_field(removed), spectator = standing_field(spectator),
+    max_spectators = tonumber(max_spectators),
+    takes_code = expected == '' or old_code ~= code,
+  }
+end
+
+local function conflicts()
+  if receipt and call('EXISTS', receipt.key) == 1 then return true end
+  for _, write in ipairs(writes) do
+    if call('HGET', write.state, 'revision') ~= write.expected then return true end
+    if write.takes_code and call('EXISTS', write.code) == 1 then return true end
+  end
+  return false
+end
+
+-- Whether this very commit was made before. A revision in a log proves it; else all else must fit.
+local function was_made()
+  local has_version = false
+  for _, write in ipairs(writes) do
+    if write.revision then
+      local logged = call('LINDEX', write.log, write.number - 1)
+      if logged and logged:sub(1, #write.revision) == write.revision then return true end
+      has_version = true
+    end
+  end
+  if has_version or receipt and call('GET', receipt.key) ~= receipt.value then return false end
+
+  local has_sign = receipt
+  for _, write in ipairs(writes) do
+    if write.erase and call('EXISTS', write.state) == 1 then return false end
+    if write.spectator and not call('HGET', write.state, write.spectator) then return false end
+    if write.removed and call('HGET', write.state, write.removed) ~= REMOVED then return false end
+    has_sign = has_sign or write.erase or write.spectator or write.removed
+  end
+  return has_sign
+end
+
+local function overfills(write)
+  if not write.spectator then return false end
+  local standing, spectators = unpack(call('HMGET', write.standings_from, write.spectator, 'spectators'))
+  return not standing and tonumber(spectators or 0) >= write.max_spectators
+end
+
+local function set_standings(write)
+  if write.standings_from ~= write.state then
+    local fields = call('HGETALL', write.standings_from)
+    for i = 1, #fields, 2 do
+      if fields[i] == 'spectators' or fields[i]:sub(1, 6) == 'token:' then
+        call('HSET', write.state, fields[i], fields[i + 1])
+      end
+    end
+  end
+  if write.spectator and call('HSETNX', write.state, write.spectator, SPECTATOR) == 1 then
+    call('HINCRBY', write.state, 'spectators', 1)
+  end
+  if write.removed then
+    if call('HGET', write.state, write.removed) == SPECTATOR then
+      call('HINCRBY', write.state, 'spectators', -1)
+    end
+    call('HSET', write.state, write.removed, REMOVED)
+  end
+end
+
+local function apply(write)
+  if write.erase then
+    call('UNLINK', write.state, write.log, write.code)
+    call('ZREM', due, write.id)
+    call('SPUBLISH', write.state, '')
+    return
+  end
+
+  set_standings(write)
+  if write.takes_code then
+    call('DEL', write.old_code)
+    call('SET', write.code, write.id)
+  end
+  if write.revision then
+    if not write.expected then call('UNLINK', write.log) end
+    call('HSET', write.state, 'revision', write.revision, 'record', write.record)
+    call('RPUSH', write.log, write.entry)
+    for _, key in ipairs({write.state, write.log, write.code}) do call('PEXPIREAT', key, write.expires_at) end
+    call('SPUBLISH', write.state, write.revision)
+  elseif write.takes_code then
+    call('PEXPIREAT', write.code, call('PEXPIRETIME', write.state))
+  end
+  if write.due_at then call('ZADD', due, write.due_at, write.id) else call('ZREM', due, write.id) end
+end
+
+if conflicts() then return was_made() and COMMITTED or CONFLICT end
+for _, write in ipairs(writes) do
+  if overfills(write) then return TOO_MANY_SPECTATORS end
+end
+
+for _, write in ipairs(writes) do apply(write) end
+if receipt then call('SET', receipt.key, receipt.value, 'PX', receipt.ttl) end
+return COMMITTED

@@ -1,0 +1,64 @@
+"""Opens the data file: makes it if it is new, checks that it is ours, and locks it."""
+
+import sqlite3
+from contextlib import ExitStack, suppress
+from importlib.resources import files
+from pathlib import Path
+
+from facedown_service.store.contract import StoreMisconfigured
+
+FORMAT = 1
+APPLICATION_ID = int.from_bytes(b"Fdwn")
+OWNER_ONLY = 0o600
+
+
+def open_file(path: Path) -> sqlite3.Connection:
+    """A connection that holds the file's lock until it is closed or the process ends."""
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        # Only a new file is touched: closing any descriptor drops the process's locks on a file.
+        with suppress(FileExistsError):
+            path.touch(OWNER_ONLY, exist_ok=False)
+        with ExitStack() as on_failure:
+            db = sqlite3.connect(path.absolute(), timeout=0, isolation_level=None)
+            on_failure.callback(db.close)
+            _prepare(db, path)
+            on_failure.pop_all()
+            return db
+    except OSError as error:
+        raise StoreMisconfigured(f"Cannot use the data file {path}: {error.strerror}.") from None
+    except sqlite3.Error as error:
+        if error.sqlite_errorcode == sqlite3.SQLITE_BUSY:
+            raise StoreMisconfigured(
+                f"Another process is using {path}. Give this one its own --data file, or let both use --redis."
+            ) from None
+        if error.sqlite_errorcode == sqlite3.SQLITE_NOTADB:
+            raise _not_ours(path) from None
+        raise StoreMisconfigured(f"Cannot use the data file {path}: {error}.") from None
+
+
+def _prepare(db: sqlite3.Connection, path: Path) -> None:
+    db.execute("PRAGMA locking_mode = EXCLUSIVE")
+    owner, version, objects = db.execute(
+        "SELECT *, (SELECT count(*) FROM sqlite_master) FROM pragma_application_id, pragma_user_version"
+    ).fetchone()
+    is_new = not (owner or version or objects)
+    if is_new:
+        path.chmod(OWNER_ONLY)
+    elif owner != APPLICATION_ID:
+        raise _not_ours(path)
+    elif version > FORMAT:
+        raise StoreMisconfigured(
+            f"{path} is in format {version}, and this Facedown reads up to format {FORMAT}. Upgrade Facedown."
+        )
+
+    db.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON;")
+    schema = files(__package__).joinpath("schema.sql").read_text("utf-8") if is_new else ""
+    db.executescript(
+        f"BEGIN EXCLUSIVE; {schema}"
+        f"PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = {FORMAT}; COMMIT;"
+    )
+
+
+def _not_ours(path: Path) -> StoreMisconfigured:
+    return StoreMisconfigured(f"{path} is not a Facedown data file. Name another with --data.")

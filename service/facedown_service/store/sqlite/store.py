@@ -1,0 +1,214 @@
+"""The store in one SQLite file.
+
+Statements run on the event loop: a commit only appends to the write-ahead log, which takes less
+time than a trip to a thread would, and a call that never awaits cannot be cancelled halfway.
+"""
+
+import asyncio
+import logging
+import sqlite3
+import time
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+from facedown_service.store import presence
+from facedown_service.store.contract import (
+    CLOCK_GAP_MS,
+    DueRows,
+    Outcome,
+    Pulse,
+    Receipt,
+    Store,
+    Stored,
+    StoreUnavailable,
+    Waker,
+    Write,
+)
+from facedown_service.store.sqlite.commit import commit, first, receipt_value, standing_of, table_with_code
+from facedown_service.store.sqlite.file import open_file
+
+log = logging.getLogger(__name__)
+
+LONGEST_LOG = 2**62
+TIDY_EVERY_SECONDS = 1
+SWEEP_BATCH = {"tables": 50, "receipts": 1000, "counters": 1000}
+
+
+def _now() -> int:
+    return time.time_ns() // 1_000_000
+
+
+class SqliteStore(Store):
+    _wake: Waker
+    _tidying: asyncio.Task[None]
+
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        self._db: sqlite3.Connection | None = None
+        self._watched: set[str] = set()
+        # Per shard, the last look and the last outage's end. Saved once a second, to spare the disk.
+        self._clocks: dict[str, tuple[int, int]] = {}
+
+    def __str__(self) -> str:
+        return f"the embedded store at {self._path}"
+
+    async def open(self, wake: Waker) -> None:
+        self._db = open_file(self._path)
+        self._wake = wake
+        with self._transaction() as db:
+            self._clocks = {shard: (look, end) for shard, look, end in db.execute("SELECT * FROM clocks")}
+        self._tidying = asyncio.create_task(self._keep_tidy())
+        for table_id in self._watched:
+            self._announce(table_id)
+
+    async def close(self) -> None:
+        if self._db:
+            self._tidying.cancel()
+            self._tidy()
+            self._db.close()
+            self._db = None
+
+    async def load(
+        self, table_id: str, *, token_hash: bytes = b"", log_after: int = 0, log_limit: int = 0
+    ) -> Stored | None:
+        with self._transaction() as db:
+            row = db.execute(
+                "SELECT revision, record, presence FROM tables WHERE id = ? AND expires_at > ?",
+                (table_id, _now()),
+            ).fetchone()
+            if row is None:
+                return None
+            revision, record, leases = row
+            return Stored(
+                revision,
+                record,
+                standing_of(db, table_id, token_hash),
+                presence.latest_ends(leases),
+                _entries(db, table_id, log_after, log_limit),
+            )
+
+    async def read_log(self, table_id: str, after: int, limit: int) -> Sequence[bytes]:
+        with self._transaction() as db:
+            return _entries(db, table_id, after, limit)
+
+    async def find_table(self, join_code: str) -> str | None:
+        with self._transaction() as db:
+            return table_with_code(db, join_code, _now())
+
+    async def find_receipt(self, key: str) -> bytes | None:
+        with self._transaction() as db:
+            return receipt_value(db, key, _now())
+
+    async def commit(self, writes: Sequence[Write], receipt: Receipt | None = None) -> Outcome:
+        with self._transaction() as db:
+            outcome = commit(db, writes, receipt, _now())
+        if outcome is Outcome.COMMITTED:
+            for write in writes:
+                if write.erase:
+                    self._announce(write.table_id)
+                elif write.version:
+                    self._announce(write.table_id, write.version.revision)
+        return outcome
+
+    def subscribe(self, table_id: str) -> None:
+        self._watched.add(table_id)
+        self._announce(table_id)
+
+    def unsubscribe(self, table_id: str) -> None:
+        self._watched.discard(table_id)
+
+    async def attend(
+        self, replica: str, leases: Mapping[str, Mapping[str, int]], *, announce: bool = False
+    ) -> Mapping[str, Pulse]:
+        pulses = {}
+        with self._transaction() as db:
+            for table_id, ends in leases.items():
+                revision, held = db.execute(
+                    "SELECT revision, presence FROM tables WHERE id = ? AND expires_at > ?",
+                    (table_id, _now()),
+                ).fetchone() or (None, None)
+                if revision and ends:
+                    held = presence.with_leases(held, replica, ends)
+                    db.execute("UPDATE tables SET presence = ? WHERE id = ?", (held, table_id))
+                if revision and announce:
+                    self._announce(table_id)
+                pulses[table_id] = Pulse(revision, presence.latest_ends(held))
+        return pulses
+
+    async def claim_due(self, shard: str, now: int, limit: int, lease_ms: int) -> DueRows:
+        queue = "FROM tables WHERE shard = ? AND due_at IS NOT NULL AND expires_at > ?"
+        with self._transaction() as db:
+            due = db.execute(
+                f"SELECT id {queue} AND due_at <= ? ORDER BY due_at, id LIMIT ?", (shard, _now(), now, limit)
+            )
+            table_ids = [table_id for (table_id,) in due]
+            for table_id in table_ids:
+                db.execute("UPDATE tables SET due_at = ? WHERE id = ?", (now + lease_ms, table_id))
+            next_due_at = first(db, f"SELECT due_at {queue} ORDER BY due_at LIMIT 1", shard, _now())
+
+        looked_at, outage_ended_at = self._clocks.get(shard, (now, 0))
+        if now - looked_at > CLOCK_GAP_MS:
+            outage_ended_at = now
+        self._clocks[shard] = (max(now, looked_at), outage_ended_at)
+        return DueRows(table_ids, next_due_at, outage_ended_at)
+
+    async def postpone(self, table_id: str, until: int) -> None:
+        with self._transaction() as db:
+            db.execute("UPDATE tables SET due_at = ? WHERE id = ? AND due_at IS NOT NULL", (until, table_id))
+
+    async def count(self, key: str, amount: int, window_ms: int) -> tuple[int, int]:
+        now = _now()
+        with self._transaction() as db:
+            total, expires_at = db.execute(
+                "SELECT total, expires_at FROM counters WHERE key = ? AND expires_at > ?", (key, now)
+            ).fetchone() or (0, now + window_ms if amount else now)
+            if amount:
+                db.execute("REPLACE INTO counters VALUES (?, ?, ?)", (key, total + amount, expires_at))
+            return total + amount, expires_at - now
+
+    @contextmanager
+    def _transaction(self) -> Iterator[sqlite3.Connection]:
+        if self._db is None:
+            raise StoreUnavailable("The embedded store is not open.")
+        try:
+            with self._db:
+                self._db.execute("BEGIN")
+                yield self._db
+        except sqlite3.OperationalError as error:
+            raise StoreUnavailable(f"The embedded store failed: {error}.") from error
+
+    def _announce(self, table_id: str, revision: bytes = b"") -> None:
+        if self._db and table_id in self._watched:
+            asyncio.get_running_loop().call_soon(self._wake, table_id, revision)
+
+    async def _keep_tidy(self) -> None:
+        while True:
+            more_to_sweep = self._tidy()
+            await asyncio.sleep(0 if more_to_sweep else TIDY_EVERY_SECONDS)
+
+    def _tidy(self) -> bool:
+        """Saves the clocks and deletes a batch of expired rows. Says whether there may be more."""
+        try:
+            with self._transaction() as db:
+                clocks = [(shard, *clock) for shard, clock in self._clocks.items()]
+                db.executemany("REPLACE INTO clocks VALUES (?, ?, ?)", clocks)
+                return any(_sweep(db, name, batch) == batch for name, batch in SWEEP_BATCH.items())
+        except StoreUnavailable as error:
+            log.warning("%s", error)
+            return False
+
+
+def _sweep(db: sqlite3.Connection, name: str, batch: int) -> int:
+    key = "id" if name == "tables" else "key"
+    expired = f"SELECT {key} FROM {name} WHERE expires_at <= ? LIMIT ?"
+    return db.execute(f"DELETE FROM {name} WHERE {key} IN ({expired})", (_now(), batch)).rowcount
+
+
+def _entries(db: sqlite3.Connection, table_id: str, after: int, limit: int) -> list[bytes]:
+    rows = db.execute(
+        """SELECT entry FROM log JOIN tables ON id = table_id
+           WHERE table_id = ? AND number > ? AND expires_at > ? ORDER BY number LIMIT ?""",
+        (table_id, min(after, LONGEST_LOG), _now(), limit),
+    )
+    return [entry for (entry,) in rows]

@@ -1,0 +1,84 @@
+"""Writes to commit, and a way to wait for what follows."""
+
+import asyncio
+import os
+import time
+from contextlib import asynccontextmanager, suppress
+
+from msgspec.structs import replace
+
+from facedown_service.config import Config
+from facedown_service.store import REVISION_BYTES, Outcome, StoreUnavailable, Version, Write, store_for
+
+DAY = 86_400_000
+
+
+def now():
+    return time.time_ns() // 1_000_000
+
+
+def name(shard="A"):
+    return shard + os.urandom(8).hex()
+
+
+def version(number, ttl=DAY):
+    revision = os.urandom(REVISION_BYTES)
+    return Version(
+        number, revision, b"\0\xff record %d" % number, revision + b"entry %d" % number, now() + ttl
+    )
+
+
+def new_table(shard="A", *, ttl=DAY, **changes):
+    return replace(Write(name(shard.lower()), None, name(shard), version=version(1, ttl)), **changes)
+
+
+def after(write, *, ttl=DAY, **changes):
+    """The write that follows another."""
+    following = version(write.version.number + 1, ttl)
+    return replace(
+        Write(write.table_id, write.version.revision, write.join_code, version=following), **changes
+    )
+
+
+def beside(write, **changes):
+    """A write that follows another and makes no version."""
+    return after(write, version=None, **changes)
+
+
+async def committed(store, write, receipt=None):
+    assert await store.commit([write], receipt) is Outcome.COMMITTED
+    return write
+
+
+async def eventually(condition):
+    """Polls until the condition, which may be async, gives something true and the store is available."""
+    async with asyncio.timeout(60):
+        while True:
+            with suppress(StoreUnavailable):
+                result = condition()
+                if result := await result if asyncio.iscoroutine(result) else result:
+                    return result
+            await asyncio.sleep(0.01)
+
+
+@asynccontextmanager
+async def opened(**settings):
+    """An open store, with `.wakes` listing what it has woken for."""
+    store = store_for(Config(**settings))
+    store.wakes = []
+    await store.open(lambda *wake: store.wakes.append(wake))
+    try:
+        yield store
+    finally:
+        await store.close()
+
+
+async def woken(store, write, revision=b""):
+    """Waits for a wake, and forgets all so far."""
+    await eventually(lambda: (write.table_id, revision) in store.wakes)
+    store.wakes.clear()
+
+
+async def watch(store, write):
+    store.subscribe(write.table_id)
+    await woken(store, write)

@@ -1,0 +1,389 @@
+"""What every store does, on every way of running Redis."""
+
+import asyncio
+from contextlib import contextmanager
+
+import pytest
+
+from facedown_service.store import CLOCK_GAP_MS, DueRows, Outcome, Pulse, Receipt, Standing, StoreUnavailable
+from facedown_service.store.presence import FORGET_AFTER_MS
+from facedown_service.store.shards import SHARDS
+from tests.service.store.samples import (
+    DAY,
+    after,
+    beside,
+    committed,
+    eventually,
+    name,
+    new_table,
+    now,
+    opened,
+    watch,
+    woken,
+)
+from tests.support.redis import redis_cluster, redis_sentinel, redis_server
+
+PASSWORD = "p@ss/w?rd:#%"
+
+
+@contextmanager
+def unix_socket():
+    with redis_server(password="secret") as redis:
+        redis.url = f"unix://:secret@{redis.socket}?db=3"
+        yield redis
+
+
+SLOW_SITES = {
+    "tls": lambda: redis_server(password=PASSWORD, tls=True),
+    "unix": unix_socket,
+    "sentinel": lambda: redis_sentinel(password=PASSWORD, sentinel_password="an&other", tls=True),
+    "wait": lambda: redis_sentinel(down_after_ms=60_000),
+    "cluster": lambda: redis_cluster(password=PASSWORD, tls=True, node_timeout_ms=60_000),
+    "valkey": lambda: redis_server(program="valkey-server"),
+    "valkey-cluster": lambda: redis_cluster(program="valkey-server", node_timeout_ms=60_000),
+}
+
+
+@pytest.fixture(
+    scope="module",
+    params=["sqlite", "redis", *(pytest.param(site, marks=pytest.mark.toolchain) for site in SLOW_SITES)],
+)
+def site(request):
+    if request.param == "sqlite":
+        yield {}
+    else:
+        with SLOW_SITES.get(request.param, redis_server)() as redis:
+            yield {"redis_url": redis.url, "redis_wait": int(request.param == "wait")}
+
+
+@pytest.fixture
+async def store(site, tmp_path):
+    async with opened(**site, redis_prefix=name("test") + ":", data_file=tmp_path / "data") as store:
+        yield store
+
+
+async def standing(store, write, token):
+    return (await store.load(write.table_id, token_hash=token)).standing
+
+
+async def expired(store, write):
+    async def is_gone():
+        return await store.load(write.table_id) is None
+
+    await eventually(is_gone)
+
+
+class TestReading:
+    async def test_a_table_reads_back_in_every_shard(self, store):
+        for shard in SHARDS:
+            write = await committed(store, new_table(shard))
+            stored = await store.load(write.table_id)
+            assert (stored.revision, stored.record) == (write.version.revision, write.version.record)
+            assert (stored.standing, stored.presence, stored.log) == (None, {}, [])
+            assert await store.find_table(write.join_code) == write.table_id
+
+    @pytest.mark.parametrize("unknown", ["Anothing", "", "0", "{B}", "ß", "桌", "A\0 *\r\n"])
+    async def test_an_unknown_name_finds_nothing(self, store, unknown):
+        assert await store.load(unknown, log_limit=5) is None
+        assert await store.read_log(unknown, 0, 5) == []
+        assert await store.find_table(unknown) is None
+        assert await store.find_receipt(unknown) is None
+
+    async def test_the_log_reads_in_spans(self, store):
+        writes = [await committed(store, new_table())]
+        for _ in range(4):
+            writes.append(await committed(store, after(writes[-1])))
+        table_id, entries = writes[0].table_id, [write.version.entry for write in writes]
+        for start, limit in [(0, 0), (0, 1), (0, 99), (2, 2), (3, 0), (4, 9), (5, 9), (2**40, 9), (2**64, 9)]:
+            assert await store.read_log(table_id, start, limit) == entries[start : start + limit]
+            stored = await store.load(table_id, log_after=start, log_limit=limit)
+            assert stored.log == entries[start : start + limit]
+
+    async def test_a_closed_store_is_unavailable_until_it_is_opened_again(self, store):
+        write = await committed(store, new_table())
+        await store.close()
+        with pytest.raises(StoreUnavailable):
+            await store.load(write.table_id)
+        await store.open(lambda *_: None)
+        assert await store.load(write.table_id)
+
+
+class TestCommitting:
+    async def test_of_racing_commits_exactly_one_counts(self, store):
+        first = await committed(store, new_table())
+        rivals = [after(first, due_at=n) for n in range(20)]
+        outcomes = await asyncio.gather(*(store.commit([rival]) for rival in rivals))
+        assert sorted(outcome.value for outcome in outcomes) == [0] + [1] * 19
+        winner = rivals[outcomes.index(Outcome.COMMITTED)]
+        assert await store.read_log(first.table_id, 1, 99) == [winner.version.entry]
+        assert (await store.claim_due("A", 0, 0, 0)).next_due_at == winner.due_at
+
+    async def test_a_table_must_exist_or_not_as_expected(self, store):
+        first = await committed(store, new_table())
+        assert await store.commit([new_table(table_id=first.table_id)]) is Outcome.CONFLICT
+        assert await store.commit([after(new_table())]) is Outcome.CONFLICT
+        assert await store.commit([beside(new_table(), due_at=1)]) is Outcome.CONFLICT
+
+    async def test_a_repeat_knows_its_success_after_others_built_on_it(self, store):
+        receipt = Receipt(name(), b"made", DAY)
+        first = await committed(store, new_table(due_at=1), receipt)
+        second = await committed(store, after(first, due_at=2))
+        third = await committed(store, after(second, join_code=name(), retired_code=first.join_code))
+        last = await committed(store, after(third, due_at=4))
+
+        await committed(store, first, receipt)
+        for write in (second, third, last):
+            await committed(store, write)
+        stored = await store.load(first.table_id, log_limit=99)
+        assert (stored.revision, len(stored.log)) == (last.version.revision, 4)
+        assert await store.find_table(first.join_code) is None
+        assert (await store.claim_due("A", 0, 0, 0)).next_due_at == 4
+
+    async def test_a_repeat_without_a_version_knows_its_success(self, store):
+        first = await committed(store, new_table())
+        receipt = Receipt(name(), b"salt", DAY)
+        join = await committed(store, beside(first, spectator_token=b"t", max_spectators=1), receipt)
+        await committed(store, join, receipt)
+        rival = beside(first, spectator_token=b"other", max_spectators=9)
+        assert await store.commit([rival], receipt) is Outcome.CONFLICT
+
+        second = await committed(store, after(first))
+        await committed(store, join, receipt)
+        assert await store.commit([rival]) is Outcome.CONFLICT
+        erase = await committed(store, beside(second, erase=True))
+        await committed(store, erase)
+
+    async def test_writes_are_made_together_or_not_at_all(self, store):
+        old = await committed(store, new_table())
+        current = await committed(store, after(old))
+        rematch, receipt = new_table(), Receipt(name(), b"", DAY)
+        assert await store.commit([rematch, after(old)], receipt) is Outcome.CONFLICT
+        assert await store.load(rematch.table_id) is None
+        assert await store.find_receipt(receipt.key) is None
+
+        writes = [rematch, after(current)]
+        for _ in range(2):
+            assert await store.commit(writes, receipt) is Outcome.COMMITTED
+            for write in writes:
+                assert (await store.load(write.table_id)).revision == write.version.revision
+            assert await store.find_receipt(receipt.key) == b""
+
+    async def test_a_receipt_is_taken_once(self, store):
+        receipt = Receipt(name(), b"first", DAY)
+        await committed(store, new_table(), receipt)
+        for value in (b"first", b"second"):
+            assert await store.commit([new_table()], Receipt(receipt.key, value, DAY)) is Outcome.CONFLICT
+        assert await store.find_receipt(receipt.key) == b"first"
+
+    @pytest.mark.parametrize("follow", [after, beside])
+    async def test_a_join_code_is_replaced_only_by_a_free_one(self, store, follow):
+        mine, theirs = await committed(store, new_table()), await committed(store, new_table())
+        assert await store.commit([new_table(join_code=theirs.join_code)]) is Outcome.CONFLICT
+        theft = follow(mine, join_code=theirs.join_code, retired_code=mine.join_code)
+        assert await store.commit([theft]) is Outcome.CONFLICT
+
+        renewed = await committed(store, follow(mine, join_code=name(), retired_code=mine.join_code))
+        assert await store.find_table(renewed.join_code) == mine.table_id
+        assert await store.find_table(mine.join_code) is None
+        assert await store.find_table(theirs.join_code) == theirs.table_id
+
+    async def test_erasing_leaves_nothing(self, store):
+        write = await committed(store, new_table(due_at=1, removed_token=b"t"))
+        await store.attend("r", {write.table_id: {"p": 5}})
+        assert await store.commit([beside(after(write), erase=True)]) is Outcome.CONFLICT
+        await committed(store, beside(write, erase=True))
+        assert await store.load(write.table_id) is None
+        assert await store.find_table(write.join_code) is None
+        assert await store.claim_due("A", 0, 9, 1) == DueRows([], None, 0)
+
+        again = await committed(store, new_table(table_id=write.table_id, join_code=write.join_code))
+        stored = await store.load(write.table_id, token_hash=b"t", log_limit=9)
+        assert (stored.standing, stored.presence, stored.log) == (None, {}, [again.version.entry])
+
+
+class TestStandings:
+    async def test_spectators_are_limited_and_count_once(self, store):
+        table = await committed(store, new_table())
+        for token in (b"\0\xff", b"revision", b"\0\xff"):
+            await committed(store, beside(table, spectator_token=token, max_spectators=2))
+        third, receipt = beside(table, spectator_token=b"c", max_spectators=2), Receipt(name(), b"v", DAY)
+        assert await store.commit([third], receipt) is Outcome.TOO_MANY_SPECTATORS
+        assert await store.find_receipt(receipt.key) is None
+        assert await standing(store, table, b"c") is None
+        assert await standing(store, table, b"revision") is Standing.SPECTATOR
+        assert (await store.load(table.table_id)).revision == table.version.revision
+
+    async def test_a_removed_spectator_frees_a_place_and_stays_removed(self, store):
+        table = await committed(store, new_table(spectator_token=b"a", max_spectators=1))
+        for _ in range(2):
+            await committed(store, beside(table, removed_token=b"a"))
+        for token in (b"a", b"b"):
+            await committed(store, beside(table, spectator_token=token, max_spectators=1))
+        assert await standing(store, table, b"a") is Standing.REMOVED
+        full = beside(table, spectator_token=b"c", max_spectators=1)
+        assert await store.commit([full]) is Outcome.TOO_MANY_SPECTATORS
+
+    async def test_a_new_table_can_start_with_anothers_standings(self, store):
+        old = await committed(store, new_table(spectator_token=b"s", max_spectators=1, removed_token=b"r"))
+        await store.attend("r", {old.table_id: {"p": 5}})
+        new = new_table(standings_from=old.table_id)
+        assert await store.commit([after(old), new]) is Outcome.COMMITTED
+        assert await standing(store, new, b"s") is Standing.SPECTATOR
+        assert await standing(store, new, b"r") is Standing.REMOVED
+        stored = await store.load(new.table_id)
+        assert (stored.record, stored.presence) == (new.version.record, {})
+        full = beside(new, spectator_token=b"t", max_spectators=1)
+        assert await store.commit([full]) is Outcome.TOO_MANY_SPECTATORS
+
+
+class TestExpiry:
+    async def test_all_of_a_table_expires_together(self, store):
+        receipt = Receipt(name(), b"v", 50)
+        first = await committed(store, new_table(removed_token=b"t"), receipt)
+        last = await committed(store, after(first, ttl=100, due_at=1))
+        await expired(store, last)
+        assert await store.read_log(last.table_id, 0, 9) == []
+        assert await store.find_table(last.join_code) is None
+        assert await store.claim_due("A", 5, 9, 1) == DueRows([], None, 0)
+        assert await store.commit([after(last)]) is Outcome.CONFLICT
+
+        async def is_forgotten():
+            return await store.find_receipt(receipt.key) is None
+
+        await eventually(is_forgotten)
+        again = await committed(store, new_table(table_id=last.table_id, join_code=last.join_code), receipt)
+        stored = await store.load(last.table_id, token_hash=b"t", log_limit=9)
+        assert (stored.standing, stored.log) == (None, [again.version.entry])
+
+    async def test_a_version_renews_all_of_a_table(self, store):
+        first = new_table(ttl=1500)
+        second = after(first)
+        await asyncio.gather(committed(store, first), committed(store, second))
+        await eventually(lambda: now() > first.version.expires_at + 1)
+        assert len((await store.load(first.table_id, log_limit=9)).log) == 2
+        assert await store.find_table(first.join_code) == first.table_id
+
+
+class TestWaking:
+    async def test_versions_announcements_and_erasing_wake_in_order(self, store):
+        first, unwatched = await committed(store, new_table()), await committed(store, new_table())
+        await watch(store, first)
+        await committed(store, after(unwatched))
+        await committed(store, beside(first, due_at=1))
+        await store.attend("r", {first.table_id: {"p": 1}})
+        second = await committed(store, after(first))
+        await store.attend("r", {first.table_id: {}}, announce=True)
+        third = await committed(store, after(second, removed_token=b"t"))
+        await committed(store, beside(third, erase=True))
+
+        await eventually(lambda: len(store.wakes) >= 4)
+        revisions = [second.version.revision, b"", third.version.revision, b""]
+        assert store.wakes == [(first.table_id, revision) for revision in revisions]
+
+    async def test_unsubscribing_ends_the_wakes(self, store):
+        left, kept = await committed(store, new_table()), await committed(store, new_table())
+        await watch(store, left)
+        await watch(store, kept)
+        store.unsubscribe(left.table_id)
+        store.unsubscribe("never subscribed")
+        await committed(store, after(left))
+        last = await committed(store, after(kept))
+        await eventually(lambda: store.wakes)
+        assert store.wakes == [(kept.table_id, last.version.revision)]
+        await watch(store, left)
+
+    async def test_every_shard_wakes(self, store):
+        for shard in SHARDS:
+            write = new_table(shard)
+            await watch(store, write)
+            await woken(store, await committed(store, write), write.version.revision)
+
+
+class TestPresence:
+    async def test_the_latest_lease_on_any_replica_counts(self, store):
+        table, start = await committed(store, new_table()), now()
+
+        async def attend(replica, **ends):
+            pulses = await store.attend(replica, {table.table_id: {p: start + at for p, at in ends.items()}})
+            assert pulses[table.table_id].presence == (await store.load(table.table_id)).presence
+            return {player: at - start for player, at in pulses[table.table_id].presence.items()}
+
+        assert await attend("one", ann=5000, bo=5000) == {"ann": 5000, "bo": 5000}
+        assert await attend("two", ann=6000) == {"ann": 6000, "bo": 5000}
+        assert await attend("two", ann=1000) == {"ann": 5000, "bo": 5000}
+        assert await attend("one", ann=0, bo=-10) == {"ann": 1000, "bo": -10}
+        assert await attend("three") == {"ann": 1000, "bo": -10}
+
+    async def test_leases_of_long_gone_replicas_are_forgotten(self, store):
+        table_id = (await committed(store, new_table())).table_id
+        await store.attend("old", {table_id: {"1": 100, "2": 100}})
+        await store.attend("new", {table_id: {"1": 101 + FORGET_AFTER_MS}})
+        pulses = await store.attend("new", {table_id: {"1": 7}})
+        assert pulses[table_id].presence == {"1": 7, "2": 100}
+
+    async def test_a_pulse_tells_which_tables_are_gone(self, store):
+        here, gone = await committed(store, new_table()), new_table()
+        pulses = await store.attend("r", {gone.table_id: {"p": 1}, here.table_id: {}})
+        assert pulses == {gone.table_id: Pulse(None, {}), here.table_id: Pulse(here.version.revision, {})}
+        await committed(store, gone)
+        assert (await store.load(gone.table_id)).presence == {}
+        assert await store.attend("r", {}) == {}
+
+
+class TestDueQueue:
+    async def test_the_earliest_rows_are_leased(self, store):
+        t = now()
+        late, first, second, _ = [await committed(store, new_table(due_at=t + n)) for n in (30, 10, 20, 99)]
+        await committed(store, new_table("B", due_at=t))
+        assert await store.claim_due("A", t + 9, 9, 1000) == DueRows([], t + 10, 0)
+        assert await store.claim_due("A", t + 30, 2, 1000) == DueRows(
+            [first.table_id, second.table_id], t + 30, 0
+        )
+        assert await store.claim_due("A", t + 30, 2, 50) == DueRows([late.table_id], t + 80, 0)
+        assert (await store.claim_due("A", t + 80, 2, 50)).table_ids == [late.table_id]
+
+    @pytest.mark.parametrize("follow", [after, beside])
+    @pytest.mark.parametrize("due_at", [None, 0, 500])
+    async def test_a_commit_moves_or_removes_the_row(self, store, follow, due_at):
+        table = await committed(store, new_table(due_at=10))
+        await committed(store, follow(table, due_at=due_at))
+        assert (await store.claim_due("A", 0, 0, 0)).next_due_at == due_at
+
+    async def test_postponing_adds_no_row(self, store):
+        timed, untimed = await committed(store, new_table(due_at=1)), await committed(store, new_table())
+        await store.postpone(timed.table_id, 50)
+        await store.postpone(untimed.table_id, 40)
+        await store.postpone(name(), 30)
+        assert await store.claim_due("A", 49, 9, 1) == DueRows([], 50, 0)
+
+    async def test_a_gap_between_looks_is_an_outage(self, store):
+        async def look(at, shard="A"):
+            return (await store.claim_due(shard, at, 1, 1)).outage_ended_at
+
+        t = now()
+        assert [await look(t), await look(t - 5000), await look(t + CLOCK_GAP_MS)] == [0, 0, 0]
+        back = t + 2 * CLOCK_GAP_MS + 1
+        assert [await look(back), await look(back + 1), await look(back, "B")] == [back, back, 0]
+        await store.close()
+        await store.open(lambda *_: None)
+        assert [await look(back + 2), await look(back + DAY)] == [back, back + DAY]
+
+
+class TestCounters:
+    async def test_the_window_opens_with_the_first_hit(self, store):
+        key = "create {::1} 桌"
+        assert await store.count(key, 0, 5) == (0, 0)
+        assert (await store.count(key, 2, DAY))[0] == 2
+        total, left = await store.count(key, 3, 9 * DAY)
+        assert total == 5
+        assert DAY - 60_000 < left <= DAY
+        assert (await store.count(key, 0, DAY))[0] == 5
+        assert await store.count("another", 0, DAY) == (0, 0)
+
+    async def test_the_count_ends_with_its_window(self, store):
+        async def is_reset():
+            return await store.count("key", 0, 30) == (0, 0)
+
+        await store.count("key", 7, 30)
+        await eventually(is_reset)
+        assert (await store.count("key", 1, DAY))[0] == 1
