@@ -1,6 +1,6 @@
 """What the module in a game's text folder provides."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from typing import Any, Protocol, TypeAlias
 
 from facedown_service.text.phrases import Phrases
@@ -12,7 +12,7 @@ Caption: TypeAlias = tuple[str, str]
 """A choice's label, and its group; the group is empty for a choice without a target."""
 
 
-class GameTexts(Protocol):
+class GameTexts(Hashable, Protocol):
     """Picks phrases for the game's own messages.
 
     Its catalogues hold `game.name` and `game.description`, and a `name` and a `description` under

@@ -1,6 +1,6 @@
 """Puts the API's messages into words, by way of the table's texts and each game's."""
 
-from functools import cache
+from functools import cache, lru_cache
 from importlib import import_module
 from typing import Any, cast
 
@@ -9,7 +9,7 @@ from facedown_engine import GAMES, Game
 from facedown_service.text import table
 from facedown_service.text.contract import GameTexts
 from facedown_service.text.languages import nearest
-from facedown_service.text.phrases import Phrases
+from facedown_service.text.phrases import CACHE_SIZE, Phrases
 
 
 class Narrator:
@@ -30,6 +30,11 @@ class Narrator:
 
     def event(self, event: table_pb2.TableEvent, names: tuple[str, ...], reader: int) -> str:
         """One sentence. A private event says "you" to its owner; a public one reads the same to all."""
+        if event.private_to:
+            return _private_event(self, event.SerializeToString(), names, reader)
+        return self._event(event, names, reader)
+
+    def _event(self, event: table_pb2.TableEvent, names: tuple[str, ...], reader: int) -> str:
         by_seat = ("", *names)
         kind = event.WhichOneof("kind")
         if kind in self._games:
@@ -57,7 +62,8 @@ class Narrator:
         if game is None or not (game_view := getattr(view, game)).HasField("secrets"):
             return []
         texts, say = self._games[game]
-        return texts.secrets(say, game_view.secrets) + [event.text for event in view.you.learned]
+        secrets, learned = game_view.secrets, [event.text for event in view.you.learned[:]]
+        return [*_secrets(texts, say, secrets.__class__, secrets.SerializeToString()), *learned]
 
     def caption(self, view: table_pb2.View, names: tuple[str, ...]) -> None:
         """Fills in the prompt, labels and groups of the viewer's decision, if there is one."""
@@ -91,6 +97,17 @@ def game_info(game: Game[Any], narrator: Narrator | None) -> table_pb2.GameInfo:
         max_players=game.player_counts[-1],
         glossary=[table_pb2.GameInfo.Entry(key=key) for key in _texts(game.id).GLOSSARY],
     )
+
+
+@lru_cache(CACHE_SIZE)
+def _private_event(narrator: Narrator, serialized: bytes, names: tuple[str, ...], reader: int) -> str:
+    """Remembered, as every view repeats what its viewer has learned."""
+    return narrator._event(table_pb2.TableEvent.FromString(serialized), names, reader)
+
+
+@lru_cache(CACHE_SIZE)
+def _secrets(texts: GameTexts, say: Phrases, kind: Any, serialized: bytes) -> list[str]:
+    return texts.secrets(say, kind.FromString(serialized))
 
 
 @cache

@@ -2,15 +2,19 @@
 
 import tomllib
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from functools import lru_cache
 from importlib.resources import files
-from typing import Any
-
-from google.protobuf.internal.enum_type_wrapper import EnumTypeWrapper
+from typing import Any, Protocol
 
 CACHE_SIZE = 4096
 """Entries in each cache of finished text."""
+
+
+class Enum(Hashable, Protocol):
+    """A protobuf enum. Its values' names are their keys in a catalogue."""
+
+    def Name(self, number: Any) -> str: ...
 
 
 def read_catalogue(folder: str, language: str) -> dict[str, tuple[str, str]]:
@@ -30,7 +34,10 @@ def _flatten(table: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, tup
 
 
 class Phrases:
-    """The phrases of some folders in one language. Values are never read as templates."""
+    """The phrases of some folders in one language. Values are never read as templates.
+
+    Here and in the games' modules, `field[:]` is for speed: a repeated field is slow to iterate over.
+    """
 
     def __init__(self, language: str, *folders: str) -> None:
         self._forms = {
@@ -52,21 +59,21 @@ class Phrases:
         return self(f"list.{style}.between").join(items[:-1]) + self(f"list.{style}.last") + items[-1]
 
     def people(self, names: Sequence[str], seats: Sequence[int]) -> str:
-        return self.join("people", [names[seat] for seat in seats])
+        return self.join("people", [names[seat] for seat in seats[:]])
 
-    def cards(self, kind: EnumTypeWrapper, cards: Sequence[int]) -> str:
+    def cards(self, kind: Enum, cards: Sequence[int]) -> str:
         """Counts cards off, as in "2 Detectives and an Alibi"."""
-        return _cards(self, kind, tuple(cards))
+        return _cards(self, kind, tuple(cards[:]))
 
-    def card(self, kind: EnumTypeWrapper, card: int) -> str:
+    def card(self, kind: Enum, card: int) -> str:
         return _cards(self, kind, (card,))
 
-    def name(self, kind: EnumTypeWrapper, value: int) -> str:
+    def name(self, kind: Enum, value: int) -> str:
         """The bare name of a card, a skill or a team."""
         return self(f"{kind.Name(value)}.name")
 
 
 @lru_cache(CACHE_SIZE)
-def _cards(say: Phrases, kind: EnumTypeWrapper, cards: tuple[int, ...]) -> str:
+def _cards(say: Phrases, kind: Enum, cards: tuple[int, ...]) -> str:
     counted = [say(f"{kind.Name(card)}.counted", count=count) for card, count in Counter(cards).items()]
     return say.join("things", counted) if counted else say("no_cards")

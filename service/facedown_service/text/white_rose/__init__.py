@@ -77,7 +77,20 @@ def board(say: Phrases, names: Names, board: pb.Board) -> list[str]:
 
 
 def secrets(say: Phrases, secrets: pb.Secrets) -> list[str]:
-    return list(_secrets(say, secrets.SerializeToString()))
+    hand, crystal = secrets.hand, secrets.crystal
+    lines = [
+        say(f"secrets.{pb.Team.Name(secrets.team)}", role=_role(say, secrets.role)),
+        say("secrets.hand", cards=say.cards(pb.Card, hand)) if hand else say("secrets.empty_hand"),
+    ]
+    if crystal:
+        lines.append(
+            say("secrets.crystal", crystal=_crystal(say, crystal), description=_description(say, crystal))
+        )
+    if secrets.face_down:
+        lines.append(say("secrets.face_down", card=say.card(pb.Card, secrets.face_down)))
+    if secrets.drawn:
+        lines.append(say("secrets.drawn", card=say.card(pb.Card, secrets.drawn)))
+    return lines
 
 
 def prompt(say: Phrases, names: Names, view: pb.View, seat: int, actions: Sequence[pb.Action]) -> str:
@@ -178,6 +191,8 @@ def _reveal(say: Phrases, names: Names, serialized: bytes) -> str:
         cards = say.join("things", plays)
     else:
         cards = say.cards(pb.Card, reveal.cards)
+    if reveal.sacrificed == reveal.cards:
+        return say("reveal.all_safe", round=reveal.round, cards=cards, count=len(reveal.cards))
     flowers = reveal.killed or reveal.sacrificed
     if flowers:
         key = "reveal.killed" if reveal.killed else "reveal.sacrificed"
@@ -185,22 +200,3 @@ def _reveal(say: Phrases, names: Names, serialized: bytes) -> str:
     else:
         outcome = say("reveal.wasted", count=len(reveal.spent)) if reveal.spent else say("reveal.nothing")
     return say("reveal.line", round=reveal.round, cards=cards, outcome=outcome)
-
-
-@lru_cache(CACHE_SIZE)
-def _secrets(say: Phrases, serialized: bytes) -> tuple[str, ...]:
-    secrets = pb.Secrets.FromString(serialized)
-    hand, crystal = secrets.hand, secrets.crystal
-    lines = [
-        say(f"secrets.{pb.Team.Name(secrets.team)}", role=_role(say, secrets.role)),
-        say("secrets.hand", cards=say.cards(pb.Card, hand)) if hand else say("secrets.empty_hand"),
-    ]
-    if crystal:
-        lines.append(
-            say("secrets.crystal", crystal=_crystal(say, crystal), description=_description(say, crystal))
-        )
-    if secrets.face_down:
-        lines.append(say("secrets.face_down", card=say.card(pb.Card, secrets.face_down)))
-    if secrets.drawn:
-        lines.append(say("secrets.drawn", card=say.card(pb.Card, secrets.drawn)))
-    return tuple(lines)
