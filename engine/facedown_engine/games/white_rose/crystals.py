@@ -24,6 +24,11 @@ class Duty(Enum):
     PASS = auto()
     PLAY_DRAWN = auto()
     PLAY_DRAWN_OR_PASS = auto()
+    FOLLOW = auto()
+    """Do as the other target did, if they have decided: see `FOLLOWING`."""
+
+
+FOLLOWING = {pb.STANCE_UNDECIDED: Duty.FREE, pb.STANCE_PLAYED: Duty.PLAY, pb.STANCE_PASSED: Duty.PASS}
 
 
 # Whom the caster may name. Each answer is the seats named.
@@ -94,46 +99,29 @@ def _peek(state: State, rng: Rng, log: Log) -> State:
     return state
 
 
-# What a skill asks of a target at their turn.
-
-
-def _must_play(state: State, seat: Seat) -> Duty:
-    return Duty.PLAY
-
-
-def _must_play_drawn(state: State, seat: Seat) -> Duty:
-    return Duty.PLAY_DRAWN_OR_PASS if state.drawn_card_optional else Duty.PLAY_DRAWN
-
-
-def _must_follow(state: State, seat: Seat) -> Duty:
-    (partner,) = (target for target in state.targets if target != seat)
-    by_partners_stance = {pb.STANCE_PLAYED: Duty.PLAY, pb.STANCE_PASSED: Duty.PASS}
-    return by_partners_stance.get(state.player(partner).stance, Duty.FREE)
-
-
 class Skill(NamedTuple):
     names: Callable[[State], list[Seats]] | None = None
     binds: Callable[[State], Seats] | None = None
     effect: Callable[[State, Rng, Log], State] | None = None
-    duty: Callable[[State, Seat], Duty] | None = None
+    duty: Duty = Duty.FREE
     opens_reveal: bool = False
     caster_goes_last: bool = False
     swaps: bool = False
 
 
 SKILLS: dict[Crystal, Skill] = {
-    pb.CRYSTAL_COMPEL: Skill(names=_another_with_cards, duty=_must_play),
+    pb.CRYSTAL_COMPEL: Skill(names=_another_with_cards, duty=Duty.PLAY),
     pb.CRYSTAL_OPEN_REVEAL: Skill(opens_reveal=True),
-    pb.CRYSTAL_DRAW_RIGHT: Skill(binds=_right_neighbor, effect=_draw, duty=_must_play_drawn),
-    pb.CRYSTAL_DRAW_LEFT: Skill(binds=_left_neighbor, effect=_draw, duty=_must_play_drawn),
-    pb.CRYSTAL_LINK: Skill(names=_two_with_cards, duty=_must_follow),
+    pb.CRYSTAL_DRAW_RIGHT: Skill(binds=_right_neighbor, effect=_draw, duty=Duty.PLAY_DRAWN),
+    pb.CRYSTAL_DRAW_LEFT: Skill(binds=_left_neighbor, effect=_draw, duty=Duty.PLAY_DRAWN),
+    pb.CRYSTAL_LINK: Skill(names=_two_with_cards, duty=Duty.FOLLOW),
     pb.CRYSTAL_LAST_WORD: Skill(caster_goes_last=True),
     pb.CRYSTAL_GIVE_GHOST: Skill(names=_any_other, effect=_give_ghost),
-    pb.CRYSTAL_COMPEL_NEIGHBORS: Skill(binds=_both_neighbors, duty=_must_play),
+    pb.CRYSTAL_COMPEL_NEIGHBORS: Skill(binds=_both_neighbors, duty=Duty.PLAY),
     pb.CRYSTAL_GLIMPSE: Skill(effect=_glimpse),
     pb.CRYSTAL_SWAP: Skill(swaps=True),
     pb.CRYSTAL_PEEK: Skill(names=_another_with_cards, effect=_peek),
-    pb.CRYSTAL_COMPEL_TWIN: Skill(names=_another_with_cards, duty=_must_play),
+    pb.CRYSTAL_COMPEL_TWIN: Skill(names=_another_with_cards, duty=Duty.PLAY),
 }
 
 
@@ -147,5 +135,10 @@ def duty_of(state: State, seat: Seat) -> Duty:
     """It rests on public facts alone, so who is asked tells nothing about a hand."""
     if not state.player(seat).hand:
         return Duty.PASS
-    duty = SKILLS[state.crystal].duty
-    return duty(state, seat) if duty and seat in state.targets else Duty.FREE
+    duty = SKILLS[state.crystal].duty if seat in state.targets else Duty.FREE
+    if duty is Duty.FOLLOW:
+        (partner,) = (target for target in state.targets if target != seat)
+        return FOLLOWING[state.player(partner).stance]
+    if duty is Duty.PLAY_DRAWN and state.drawn_card_optional:
+        return Duty.PLAY_DRAWN_OR_PASS
+    return duty
