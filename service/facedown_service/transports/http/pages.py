@@ -60,7 +60,7 @@ class Page:
 
 def load() -> dict[str, Page]:
     """By path. All is read now, so no request's path ever reaches the file system."""
-    pages = {"/openapi.json": Page(_OPENAPI)} if _OPENAPI.exists() else {}
+    pages = {"/openapi.json": Page(_OPENAPI)}
     for prefix, folder in (("", _WEB), ("/docs", _DOCS)):
         for file in folder.rglob("*"):
             if file.suffix in _TYPES:
