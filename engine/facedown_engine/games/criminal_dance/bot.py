@@ -72,8 +72,7 @@ class _Hunter:
 
     def __init__(self, observation: Observation) -> None:
         seats, me = observation.view.board.seats, observation.seat
-        layouts = track(observation)
-        self._culprit, self._catchable = layouts.culprit(), layouts.catchable()
+        self._culprit, self._catchable = track(observation)
         self._sizes = [0, *(other.hand_size for other in seats)]
         self._right = me - 1 or len(seats)
         self._side = -1 if seats[me - 1].accomplice else 1

@@ -27,13 +27,15 @@ from facedown_engine.games.criminal_dance.state import NOBODY
 Layout: TypeAlias = tuple[Hand, ...]
 """Indexed by seat, so the first hand is always empty."""
 
+MoreOf: TypeAlias = Callable[[Card, int], float]
+"""How many more copies of a card to expect in play, once so many are accounted for."""
+
 _MOST_LAYOUTS = {3: 300, 4: 200, 5: 100, 6: 50, 7: 35, 8: 25}
 """By players, to bound a decision's time. Before a move could make more, some cards are forgotten."""
 
 
 class Layouts:
-    def __init__(self, players: int, more_of: Callable[[Card, int], float]) -> None:
-        """`more_of(card, n)` is how many more copies to expect in play once n are accounted for."""
+    def __init__(self, players: int, more_of: MoreOf) -> None:
         self._more_of = more_of
         self._most = _MOST_LAYOUTS[players]
         self._sizes = [0] + [HAND_SIZE] * players

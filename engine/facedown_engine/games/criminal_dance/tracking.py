@@ -1,17 +1,17 @@
 """Follows the Culprit through the events of a round that reached one seat."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
-from functools import cache
+from collections.abc import Sequence
+from functools import cache, lru_cache
 from itertools import takewhile
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 from facedown.criminaldance.v1 import criminal_dance_pb2 as pb
 from facedown_engine import contract
 from facedown_engine.contract import Seat
 from facedown_engine.games.criminal_dance import cards
 from facedown_engine.games.criminal_dance.cards import BOX, HAND_SIZE, Card, filler_pool, fixed_cards
-from facedown_engine.games.criminal_dance.layouts import Layouts
+from facedown_engine.games.criminal_dance.layouts import Layouts, MoreOf
 
 Observation: TypeAlias = contract.Observation[pb.View, pb.Event, pb.Action]
 
@@ -19,19 +19,34 @@ _RIGGED = 0.001
 """A rig may deal any card in the box, and no observation says whether there is one."""
 
 
+class Suspects(NamedTuple):
+    """Chances, indexed by seat."""
+
+    culprit: Sequence[float]
+    catchable: Sequence[float]
+    """That it holds the Culprit and no Alibi."""
+
+
 def beliefs(observation: Observation) -> pb.Beliefs:
     """Who holds the Culprit; once the match is over, who held it last."""
     board = observation.view.board
     if board.phase == pb.PHASE_OVER:
         return pb.Beliefs(culprit=[other.seat == board.last_round.culprit for other in board.seats])
-    return pb.Beliefs(culprit=track(observation).culprit()[1:])
+    return pb.Beliefs(culprit=track(observation).culprit[1:])
 
 
-def track(observation: Observation) -> Layouts:
+def track(observation: Observation) -> Suspects:
     """For a round that is still being played."""
-    me, options, events = observation.seat, observation.options, observation.events
-    players = len(observation.view.board.seats)
-    layouts = Layouts(players, _expected_cards(players, options.specials, options.filler))
+    options, players = observation.options, len(observation.view.board.seats)
+    more_of = _expected_cards(players, options.specials, options.filler)
+    events = tuple(event.SerializeToString() for event in observation.events)
+    return _track(observation.seat, players, more_of, events)
+
+
+@lru_cache(1)  # A hint asks twice: for the beliefs, and for the suggestion.
+def _track(me: Seat, players: int, more_of: MoreOf, serialized: tuple[bytes, ...]) -> Suspects:
+    events = [pb.Event.FromString(event) for event in serialized]
+    layouts = Layouts(players, more_of)
     for index, event in enumerate(events):
         match event.WhichOneof("kind"):
             case "dealt":
@@ -52,7 +67,7 @@ def track(observation: Observation) -> Layouts:
                 layouts.missed(event.accused.target)
             case "cards_moved":
                 _follow(layouts, me, event.cards_moved, events[index + 1 :])
-    return layouts
+    return Suspects(layouts.culprit(), layouts.catchable())
 
 
 def _follow(layouts: Layouts, me: Seat, moved: pb.Event.CardsMoved, later: Sequence[pb.Event]) -> None:
@@ -77,9 +92,7 @@ def _follow(layouts: Layouts, me: Seat, moved: pb.Event.CardsMoved, later: Seque
 
 
 @cache
-def _expected_cards(
-    players: int, specials: pb.Specials.ValueType, filler: pb.Filler.ValueType
-) -> Callable[[Card, int], float]:
+def _expected_cards(players: int, specials: pb.Specials.ValueType, filler: pb.Filler.ValueType) -> MoreOf:
     fixed, pool = Counter(fixed_cards(players)), Counter(filler_pool(players, specials, filler))
     drawn = (HAND_SIZE * players - fixed.total()) / pool.total()
     chances = {
