@@ -1,0 +1,13 @@
+export { Client, type Joining, type NewTable, type SettingsInit } from "./client.js";
+export type { ClientOptions } from "./connection.js";
+export { FacedownError, type Reason, UnavailableError } from "./errors.js";
+export type { Session } from "./session.js";
+export type { WatchOptions, WatchState } from "./watch.js";
+
+export * from "../gen/facedown/v1/table_pb.js";
+export * from "../gen/facedown/v1/table_service_pb.js";
+
+// What it takes to make and read the messages, from the same copy of protobuf-es as the stubs.
+export { create, fromJson, toJson } from "@bufbuild/protobuf";
+export { durationFromMs, timestampMs } from "@bufbuild/protobuf/wkt";
+export { Code } from "@connectrpc/connect";
