@@ -1,5 +1,6 @@
 """Rules, views and bots for hidden-information card games, with no I/O, clock or global randomness."""
 
+from facedown_engine.audit import Audit, Draw, Move
 from facedown_engine.bots import Bot, clock, deductive_bot, random_bot
 from facedown_engine.contract import (
     SPECTATOR,
@@ -21,8 +22,10 @@ from facedown_engine.registry import GAMES
 __all__ = [
     "GAMES",
     "SPECTATOR",
+    "Audit",
     "Bot",
     "Choice",
+    "Draw",
     "EngineError",
     "Event",
     "Game",
@@ -30,6 +33,7 @@ __all__ = [
     "IllegalAction",
     "InvalidSetup",
     "Match",
+    "Move",
     "NotYourTurn",
     "Observation",
     "Rng",

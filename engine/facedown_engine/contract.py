@@ -11,6 +11,7 @@ from typing import Any, Generic, TypeAlias, TypeVar
 
 from msgspec import Struct
 
+from facedown_engine.audit import Audit
 from facedown_engine.randomness import Rng
 
 Seat: TypeAlias = int
@@ -135,6 +136,9 @@ class Game(Generic[StateT]):
     """The deductive bot's answer."""
     beliefs: Callable[[Observation[Any, Any, Any]], Any]
     """What the deductive bot makes of what it has seen, whether or not it is to decide."""
+
+    audit: Audit[StateT] | None = None
+    """What the test kit holds the game to. Play needs none, but no game passes the kit without one."""
 
     def __repr__(self) -> str:
         return f"<Game {self.id}>"

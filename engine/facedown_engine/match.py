@@ -99,6 +99,8 @@ class Match(Struct, frozen=True):
         return self._after(self.game.apply(self.state, seat, choice.action, rng), rng)
 
     def view(self, seat: Seat = SPECTATOR) -> Any:
+        if not SPECTATOR <= seat <= self.players:
+            raise ValueError(f"There is no seat {seat}: the seats are 1 to {self.players}.")
         secrets = None if seat == SPECTATOR else self.game.secrets(self.state, seat)
         return self.game.messages.View(board=self.game.board(self.state), secrets=secrets)
 

@@ -3,6 +3,7 @@
 from facedown.criminaldance.v1 import criminal_dance_pb2
 from facedown_engine.contract import Game
 from facedown_engine.games.criminal_dance import bot, cards, choices, events, rules, scoring, setup, views
+from facedown_engine.games.criminal_dance.audit import AUDIT
 from facedown_engine.games.criminal_dance.state import State
 
 GAME = Game(
@@ -28,4 +29,5 @@ GAME = Game(
     ends_round=events.ends_round,
     deduce=bot.deduce,
     beliefs=bot.beliefs,
+    audit=AUDIT,
 )

@@ -3,6 +3,7 @@
 from facedown.whiterose.v1 import white_rose_pb2 as pb
 from facedown_engine.contract import Game
 from facedown_engine.games.white_rose import actions, bot, choices, endings, refusals, rules, setup, views
+from facedown_engine.games.white_rose.audit import AUDIT
 from facedown_engine.games.white_rose.cards import PLAYER_COUNTS
 from facedown_engine.games.white_rose.state import State
 
@@ -29,4 +30,5 @@ GAME = Game(
     ends_round=lambda event: event.HasField("revealed"),
     deduce=bot.deduce,
     beliefs=bot.beliefs,
+    audit=AUDIT,
 )
