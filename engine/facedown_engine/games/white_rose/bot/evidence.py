@@ -49,7 +49,9 @@ class Evidence:
         self.reveals: dict[int, Cards] = {}
         self._observer = seen.seat
         self._round = 0
-        self._begin_round(pb.CRYSTAL_UNSPECIFIED)
+        self._crystal = pb.CRYSTAL_UNSPECIFIED
+        self._targets: tuple[Seat, ...] = ()
+        self._stances: dict[Seat, pb.Stance.ValueType] = {}
         if seen.seat in self.roles:
             self.roles[seen.seat] = {seen.view.secrets.role}
         for event in seen.events:
@@ -71,7 +73,7 @@ class Evidence:
                 self._note_turn(event.decided.seat, event.decided.stance)
             case "crystal_cast":
                 self._round += 1
-                self._begin_round(event.crystal_cast.crystal)
+                self._crystal, self._targets, self._stances = event.crystal_cast.crystal, (), {}
             case "targeted":
                 self._targets = tuple(event.targeted.seats)
             case "laid":
@@ -90,11 +92,6 @@ class Evidence:
                 self.deeds[event.ghost_given].append(TookGhost())
             case "ended":
                 self.roles = {seat: {role} for seat, role in enumerate(event.ended.roles, 1)}
-
-    def _begin_round(self, crystal: pb.Crystal.ValueType) -> None:
-        self._crystal = crystal
-        self._targets: tuple[Seat, ...] = ()
-        self._stances: dict[Seat, pb.Stance.ValueType] = {}
 
     def _note_turn(self, seat: Seat, stance: pb.Stance.ValueType) -> None:
         deeds, duty = self.deeds[seat], self.duty_of(seat)

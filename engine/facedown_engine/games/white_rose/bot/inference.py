@@ -21,6 +21,9 @@ Weighed: TypeAlias = list[tuple[Story, float]]
 _Odds: TypeAlias = tuple[float, float]
 """The weights of "another card" and "a Ghost", so that a bool can index them."""
 
+_Step: TypeAlias = list[tuple[int, list[tuple[int, int]]]]
+"""For each set of parts that the earlier seats took: each part still free, and the set it leads to."""
+
 _EXCHANGES = 2
 
 
@@ -75,28 +78,30 @@ def _fit_of_the_rest(fits: Sequence[Sequence[float]], counts: tuple[int, ...]) -
     size, steps = _handouts(counts)
     before, after = [0.0] * size, [0.0] * size
     before[0] = after[-1] = 1.0
-    for fit, moves in zip(fits, steps, strict=True):
-        for taken, part, then in moves:
-            before[then] += before[taken] * fit[part]
+    for fit, step in zip(fits, steps, strict=True):
+        for taken, moves in step:
+            if so_far := before[taken]:
+                for part, then in moves:
+                    before[then] += so_far * fit[part]
     rests = [[0.0] * len(counts) for _ in fits]
-    for fit, moves, rest in reversed(list(zip(fits, steps, rests, strict=True))):
-        for taken, part, then in moves:
-            if onward := after[then]:
-                after[taken] += fit[part] * onward
-                rest[part] += before[taken] * onward
+    for fit, step, rest in reversed(list(zip(fits, steps, rests, strict=True))):
+        for taken, moves in step:
+            if so_far := before[taken]:
+                for part, then in moves:
+                    after[taken] += fit[part] * after[then]
+                    rest[part] += so_far * after[then]
     return rests
 
 
 @cache
-def _handouts(counts: tuple[int, ...]) -> tuple[int, list[list[tuple[int, int, int]]]]:
-    """Numbers every set of parts taken so far, and lists each seat's moves: (set, part, next set)."""
+def _handouts(counts: tuple[int, ...]) -> tuple[int, list[_Step]]:
+    """Numbers every set of parts that can have been taken, and lists the step of each seat in turn."""
     numbers = {taken: n for n, taken in enumerate(product(*(range(count + 1) for count in counts)))}
-    steps: list[list[tuple[int, int, int]]] = [[] for _ in range(sum(counts))]
+    steps: list[_Step] = [[] for _ in range(sum(counts))]
     for taken, number in numbers.items():
-        for part, count in enumerate(counts):
-            if taken[part] < count:
-                then = (*taken[:part], taken[part] + 1, *taken[part + 1 :])
-                steps[sum(taken)].append((number, part, numbers[then]))
+        free = (part for part, count in enumerate(counts) if taken[part] < count)
+        if moves := [(p, numbers[(*taken[:p], taken[p] + 1, *taken[p + 1 :])]) for p in free]:
+            steps[sum(taken)].append((number, moves))
     return len(numbers), steps
 
 

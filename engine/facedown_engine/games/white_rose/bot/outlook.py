@@ -50,7 +50,7 @@ class Outlook:
     def hand_size(self, seat: Seat) -> int:
         return self.board.seats[seat - 1].hand_size
 
-    def others_lay(self) -> tuple[float, float, float]:
+    def others_lay(self, blades: Container[Card] = BLADES) -> tuple[float, float, float]:
         """In the others' cards this round: the chance of a blade, of the Rose, and the buds expected."""
         strikes: defaultdict[Part, float] = defaultdict(float)
         rose = buds = 0.0
@@ -59,7 +59,7 @@ class Outlook:
                 continue
             for story, p in weighed:
                 for card, chance in self._answers(seat, story).items():
-                    if card in BLADES:
+                    if card in blades:
                         strikes[story.part] += p * chance
                     elif card in BUDS:
                         buds += p * chance

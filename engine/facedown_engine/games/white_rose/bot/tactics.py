@@ -60,16 +60,16 @@ def _rose_team_cards(outlook: Outlook) -> dict[Card, float]:
 def _blade_team_cards(outlook: Outlook) -> dict[Card, float]:
     """Strikes when the flowers are worth more than a blade kept, and feeds a Believer to a friend's blade.
 
-    Blades do not know each other, so they keep from striking together by rank: while a higher one
-    is unspent, it is trusted to strike.
+    Blades do not know each other, so they keep from striking together by rank: the highest one
+    unspent is trusted to strike, and the others to wait.
     """
-    blade, rose, buds = outlook.others_lay()
+    unspent = outlook.unspent_blades
+    blade, rose, buds = outlook.others_lay(blades=unspent[:1])
     per_kill = 1 / outlook.buds_to_kill
     per_sacrifice = _RITUAL / max(1, outlook.buds_to_sacrifice)
     if not outlook.rose_is_safe:
         per_sacrifice *= _SECOND_ORDER
     harvest = rose + buds * (per_kill + per_sacrifice)
-    unspent = outlook.unspent_blades
     kept = _worth_keeping_a_blade(outlook, len(unspent))
     if unspent and unspent[0] not in outlook.hand and harvest > kept:
         blade = max(blade, outlook.may_lay(unspent[0]))
