@@ -4,11 +4,13 @@ import asyncio
 import codecs
 import os
 import re
+import signal
 import sys
 import threading
 from collections import deque
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from functools import partial
 
 from facedown_terminal.screen import Screen, Style
 
@@ -73,10 +75,14 @@ class Keyboard:
         import tty
 
         before = termios.tcgetattr(sys.stdin)
-        tty.setcbreak(sys.stdin, termios.TCSANOW)
+        take_over = partial(tty.setcbreak, sys.stdin, termios.TCSANOW)
+        take_over()
+        # After Ctrl-Z and `fg`, the shell hands the terminal back in its own mode.
+        asyncio.get_running_loop().add_signal_handler(signal.SIGCONT, take_over)
         try:
             yield
         finally:
+            asyncio.get_running_loop().remove_signal_handler(signal.SIGCONT)
             self._echoing = False
             with suppress(termios.error, OSError):  # The terminal itself may be gone.
                 termios.tcsetattr(sys.stdin, termios.TCSANOW, before)

@@ -13,6 +13,7 @@ from facedown_terminal.keyboard import Keyboard
 from facedown_terminal.screen import Screen, Style
 from facedown_terminal.sitting import Sitting
 
+_SHORTEST_CODE = 3
 _TIME_TO_LEAVE = 2
 _LONGEST_ROUND_PAUSE_MS = 5000
 
@@ -38,7 +39,7 @@ async def play(client: Client, wishes: Wishes) -> None:
     screen = Screen()
     keyboard = Keyboard(screen)
     with keyboard.listening(), suppress(EOFError):
-        me = await _Entrance(client, screen, keyboard, wishes, games).enter()
+        me = await _Entrance(client, screen, keyboard, wishes, games, wishes.name).enter()
         game = next(game for game in games if game.id == me.initial_view.table.game_id)
         sitting = Sitting(client, me, game, wishes.invitation, screen, keyboard)
         try:
@@ -57,13 +58,14 @@ async def play(client: Client, wishes: Wishes) -> None:
                     await asyncio.wait_for(sitting.me.leave_table(), _TIME_TO_LEAVE)
 
 
-@dataclass(frozen=True)
+@dataclass
 class _Entrance:
     client: Client
     screen: Screen
     keyboard: Keyboard
     wishes: Wishes
     games: list[GameInfo]
+    name: str | None
 
     async def enter(self) -> Participant:
         if self.wishes.join:
@@ -76,6 +78,9 @@ class _Entrance:
         by_number = {str(number): game for number, game in enumerate(self.games, 1)}
         while True:
             answer = await self.keyboard.ask("Number or code [1]: ") or "1"
+            if len(answer) < _SHORTEST_CODE and answer not in by_number:
+                self.screen.print(f"Choose a number from 1 to {len(by_number)}.", Style.WARNING)
+                continue
             try:
                 return await self._sit_down(by_number.get(answer) or answer)
             except FacedownError as error:
@@ -90,18 +95,19 @@ class _Entrance:
             return await self.client.join_table(where, spectate=True)
         if isinstance(where, GameInfo) and wishes.bots:
             check_player_count(where, wishes.bots + 1)
-        name = wishes.name
         while True:
-            name = name or await self.keyboard.ask(f"Your name [{_login_name()}]: ") or _login_name()
+            self.name = (
+                self.name or await self.keyboard.ask(f"Your name [{_login_name()}]: ") or _login_name()
+            )
             try:
                 if isinstance(where, str):
-                    return await self.client.join_table(where, name)
-                return await self.client.create_table(where.id, name, settings=self._settings())
+                    return await self.client.join_table(where, self.name)
+                return await self.client.create_table(where.id, self.name, settings=self._settings())
             except FacedownError as error:
                 if error.reason != "NAME_TAKEN" and not str(error).startswith("player_name"):
                     raise
                 self.screen.print(str(error), Style.WARNING)
-                name = None
+                self.name = None
 
     def _settings(self) -> Settings:
         settings = Settings(hints=self.wishes.hints)

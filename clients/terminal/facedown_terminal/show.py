@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable, Sequence
 
+from google.protobuf.message import Message
+
 from facedown.v1.table_pb2 import GameInfo, Hint, TableEvent, View
 from facedown_terminal.screen import Screen, Style
 from facedown_terminal.text import harmless, in_columns
@@ -32,10 +34,21 @@ def events(screen: Screen, told: Iterable[TableEvent]) -> None:
         if kind in ("game_started", "game_ended"):
             screen.gap()
             screen.print(event.text, Style.STRONG)
+        elif _marks_a_round(event):
+            screen.print(event.text, Style.STRONG)
+            screen.gap()
         elif event.private_to:
             screen.print(f"(secret) {event.text}", Style.SECRET, indent=2)
         else:
             screen.print(event.text, Style.CHAT if kind == "said" else Style.PLAIN, 2 * bool(event.index))
+
+
+def _marks_a_round(message: Message) -> bool:
+    """In any game, an event that opens or closes a round carries the round's number."""
+    return any(
+        field.name == "round" or (isinstance(value, Message) and _marks_a_round(value))
+        for field, value in message.ListFields()
+    )
 
 
 def board(screen: Screen, view: View, *, learned: bool = True) -> None:

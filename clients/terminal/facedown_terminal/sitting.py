@@ -104,7 +104,8 @@ class Sitting:
         if self._view.table.status == TABLE_STATUS_LOBBY and code not in ("", self._invited_with):
             self._invited_with = code
             self._screen.gap()
-            self._screen.print(f"Friends join with: {self._invitation} {code}", Style.STRONG)
+            self._screen.print(f"The join code is {code}. Friends can run:", Style.STRONG)
+            self._screen.print(f"{self._invitation} {code}", indent=2)
             self._screen.gap()
 
     def _next_menu(self) -> Menu:

@@ -21,6 +21,7 @@ language_option = click.option(
     show_envvar=True,
     default="en",
     show_default=True,
+    callback=lambda _context, _option, tag: harmless(tag).strip() or "en",
     metavar="TAG",
     help="The language of the game's text: en, zh-Hant or zh-Hans.",
 )
@@ -29,6 +30,7 @@ api_key_option = click.option(
     envvar="FACEDOWN_API_KEY",
     show_envvar=True,
     default="",
+    show_default=False,
     metavar="KEY",
     help="For a server that needs one to open a table.",
 )
@@ -55,7 +57,7 @@ async def connected(address: str, language: str, api_key: str) -> AsyncIterator[
                 f"No Facedown server answers gRPC at {address}. "
                 "Start one with `facedown serve`, or give its gRPC address with --server."
             ) from None
-    async with Client(address, language=language or "en", api_key=api_key) as client:
+    async with Client(address, language=language, api_key=api_key) as client:
         yield client
 
 

@@ -1,12 +1,13 @@
 """`facedown demo`."""
 
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager, nullcontext
+from contextlib import asynccontextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import click
 
+from facedown_client import Client
 from facedown_service.cli.connecting import ADDRESS_HELP, api_key_option, connected, language_option, run
 from facedown_terminal.demo import demo
 
@@ -37,22 +38,22 @@ def command(game: str | None, players: int | None, language: str, server: str | 
     """
 
     async def job() -> None:
-        async with (
-            nullcontext(server) if server else _own_server() as address,
-            connected(address, language, api_key) as client,
-        ):
+        async with connected(server, language, api_key) if server else _own_server(language) as client:
             await demo(client, game, players)
 
     run(job())
 
 
 @asynccontextmanager
-async def _own_server() -> AsyncIterator[str]:
+async def _own_server(language: str) -> AsyncIterator[Client]:
     # Imported here, so that a demo against another server starts sooner.
     from facedown_service.config import Config
     from facedown_service.server import running
 
     with TemporaryDirectory(prefix="facedown-demo-") as folder:
         config = Config(grpc_port=0, http_port=0, data_file=Path(folder, "tables.db"))
-        async with running(config) as server:
-            yield f"{config.host}:{server.grpc_port}"
+        async with (
+            running(config) as server,
+            Client(f"{config.host}:{server.grpc_port}", language=language) as client,
+        ):
+            yield client

@@ -1,5 +1,6 @@
 """`facedown play`."""
 
+import math
 import shlex
 from functools import partial
 from typing import Any
@@ -8,6 +9,7 @@ import click
 
 from facedown_service.cli.connecting import ADDRESS_HELP, api_key_option, connected, language_option, run
 from facedown_terminal.play import Wishes, play
+from facedown_terminal.text import harmless
 
 _LOCAL_SERVER = "127.0.0.1:50051"
 _WEEK = 7 * 24 * 3600
@@ -17,9 +19,15 @@ _option = partial(click.option, show_envvar=True, show_default=True)
 
 @click.command("play")
 @click.argument("game", required=False, envvar="FACEDOWN_GAME")
-@_option("--join", envvar="FACEDOWN_JOIN", metavar="CODE", help="Join a friend's table instead of hosting.")
+@_option(
+    "--join",
+    envvar="FACEDOWN_JOIN",
+    type=harmless,
+    metavar="CODE",
+    help="Join a friend's table instead of hosting.",
+)
 @_option("--spectate", envvar="FACEDOWN_SPECTATE", is_flag=True, help="With --join: watch, without a seat.")
-@_option("--name", envvar="FACEDOWN_NAME", metavar="NAME", help="Your name at the table.")
+@_option("--name", envvar="FACEDOWN_NAME", type=harmless, metavar="NAME", help="Your name at the table.")
 @_option(
     "--bots",
     envvar="FACEDOWN_BOTS",
@@ -55,6 +63,8 @@ def command(language: str, server: str, api_key: str, **options: Any) -> None:
     """
     where = "" if server == _LOCAL_SERVER else f" --server {shlex.quote(server)}"
     wishes = Wishes(invitation=f"facedown play{where} --join", **options)
+    if math.isnan(wishes.bot_delay):
+        raise click.ClickException("--bot-delay takes a number of seconds.")
     if wishes.spectate and not wishes.join:
         raise click.ClickException("--spectate needs the table's code: give it with --join.")
     if wishes.join and wishes.bots:
