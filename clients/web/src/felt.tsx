@@ -1,0 +1,47 @@
+import type { Player, TableEvent } from "facedown-client";
+import type { ComponentChildren } from "preact";
+import { useRef } from "preact/hooks";
+import { Flights } from "./flights.js";
+import type { Drawing, Scene } from "./games/drawing.js";
+import { useRoom } from "./room-context.js";
+
+interface Props {
+  scene: Scene;
+  drawing: Drawing;
+  /** The events to animate. */
+  fresh: TableEvent[];
+  caption: ComponentChildren;
+  seat(player: Player): ComponentChildren;
+  children?: ComponentChildren;
+}
+
+/** The table, with the viewer at the bottom and the others clockwise from there. */
+export function Felt({ scene, drawing, fresh, caption, seat, children }: Props) {
+  const { table, you } = useRoom();
+  const felt = useRef<HTMLDivElement>(null);
+  const first = Math.max(you.seat - 1, 0);
+  const players = [...table.players.slice(first), ...table.players.slice(0, first)];
+  const perSide = Math.floor(players.length / 3);
+  const sides = {
+    bottom: players.slice(0, 1),
+    left: players.slice(1, 1 + perSide),
+    top: players.slice(1 + perSide, players.length - perSide),
+    right: players.slice(players.length - perSide),
+  };
+  return (
+    <>
+      <div class="status">{scene.status}</div>
+      <div class="felt" ref={felt}>
+        {Object.entries(sides).map(([side, seated]) => (
+          <div class={`side ${side}`}>{seated.map(seat)}</div>
+        ))}
+        <div class="centre" data-seat={0}>
+          {scene.centre}
+          <div class="caption">{caption}</div>
+        </div>
+        <Flights felt={felt} events={fresh} drawing={drawing} />
+        {children}
+      </div>
+    </>
+  );
+}

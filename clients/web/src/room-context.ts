@@ -1,0 +1,16 @@
+import type { GameInfo, Session, Table, Viewer } from "facedown-client";
+import { createContext } from "preact";
+import { useContext } from "preact/hooks";
+import type { Live } from "./use-table.js";
+
+/** What every part of a table's screen can reach. */
+interface Room extends Live {
+  table: Table;
+  you: Viewer;
+  game: GameInfo;
+  session: Session;
+  leave(): void;
+}
+
+export const RoomContext = createContext<Room | undefined>(undefined);
+export const useRoom = () => useContext(RoomContext)!;

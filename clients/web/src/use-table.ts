@@ -1,0 +1,43 @@
+import { type Session, type TableEvent, timestampMs, type View, type WatchState } from "facedown-client";
+import { useEffect, useState } from "preact/hooks";
+
+/** All that the page knows of a table. */
+export interface Live {
+  view: View;
+  /** The whole history, as this viewer may know it. */
+  events: TableEvent[];
+  /** Those that have only just happened, for animation. */
+  fresh: TableEvent[];
+  online: string[];
+  /** The server's clock less this device's. */
+  clockOffsetMs: number;
+}
+
+/** Follows a table for as long as the component is shown. */
+export function useTable(session: Session, onLost: (error: unknown) => void) {
+  const [live, setLive] = useState<Live>();
+  const [connection, setConnection] = useState<WatchState>("connecting");
+
+  useEffect(() => {
+    const stop = new AbortController();
+    async function follow() {
+      let view: View | undefined;
+      let events: TableEvent[] = [];
+      for await (const message of session.watch({
+        fromStart: true,
+        signal: stop.signal,
+        onState: setConnection,
+      })) {
+        const fresh = view && !message.rewound ? message.events : [];
+        events = message.rewound ? message.events : events.concat(message.events);
+        view = message.view ?? view;
+        const clockOffsetMs = message.serverTime ? timestampMs(message.serverTime) - Date.now() : 0;
+        if (view) setLive({ view, events, fresh, online: message.online, clockOffsetMs });
+      }
+    }
+    follow().catch(onLost);
+    return () => stop.abort();
+  }, [session]);
+
+  return { live, connection };
+}
