@@ -1,0 +1,205 @@
+"""The API as a test likes to say it: people at a table, each with a token."""
+
+import asyncio
+from contextlib import aclosing, asynccontextmanager, contextmanager
+from dataclasses import dataclass, field, replace
+
+import pytest
+
+from facedown.v1 import table_pb2, table_service_pb2
+from tests.support.transports import Refused
+
+NAMES = ["Ada", "Bo", "Cy", "Di", "Eve", "Fay", "Gus", "Hal", "Ivy", "Jo"]
+PATIENCE = 60
+
+# Seat 1 opens, so seat 2 is the first to decide. It can start an Exchange, or look at a hand.
+HANDS = [
+    "first_discoverer alibi detective bystander",
+    "alibi exchange witness trade",
+    "culprit rumor rumor bystander",
+    "accomplice witness trade exchange",
+    "alibi dog rumor trade",
+]
+
+
+def rig(hands, seed="a seed"):
+    hands = [{"cards": [f"CARD_{card.upper()}" for card in hand.split()]} for hand in hands]
+    return {"seed": seed, "criminal_dance": {"rounds": [{"hands": hands}]}}
+
+
+def kinds(events):
+    """The events' names. A game's own events go by their name within the game."""
+    outer = [(event, event.WhichOneof("kind")) for event in events]
+    return [getattr(event, kind).WhichOneof("kind") if _is_game(kind) else kind for event, kind in outer]
+
+
+def _is_game(kind):
+    return kind in table_pb2.View.DESCRIPTOR.fields_by_name
+
+
+@contextmanager
+def refused(reason, naming=""):
+    with pytest.raises(Refused) as caught:
+        yield caught
+    assert caught.value.reason == reason
+    assert naming in caught.value.message
+
+
+async def eventually(check):
+    """Polls until the check gives something true."""
+    async with asyncio.timeout(PATIENCE):
+        while not (result := await check()):
+            await asyncio.sleep(0.02)
+    return result
+
+
+async def outcomes(*calls):
+    """Makes the calls at once, and gives each one's reply or reason for refusal."""
+
+    async def outcome(call):
+        try:
+            return await call
+        except Refused as refusal:
+            return refusal.reason
+
+    return await asyncio.gather(*map(outcome, calls))
+
+
+class Api:
+    def __init__(self, client):
+        self.client = client
+
+    async def call(self, rpc, token="", headers=None, **fields):
+        request = getattr(table_service_pb2, f"{rpc}Request")(**fields)
+        return await self.client.call(rpc, request, token=token, headers=headers)
+
+    async def create(self, name="Ada", game="criminal_dance", **settings):
+        return self.person(await self.call("CreateTable", player_name=name, settings={game: {}} | settings))
+
+    async def join(self, host, name):
+        return self.person(await self.call("JoinTable", join_code=host.join_code, player_name=name))
+
+    async def spectate(self, host):
+        return self.person(await self.call("JoinTable", join_code=host.join_code, spectate=True))
+
+    async def lobby(self, players=3, **settings):
+        host = await self.create(**settings)
+        return [host, *[await self.join(host, name) for name in NAMES[1:players]]]
+
+    async def game(self, players=3, **settings):
+        people = await self.lobby(players, **settings)
+        await people[0].call("StartGame")
+        return people
+
+    async def rigged(self, players=3, **settings):
+        return await self.game(players, rig=rig(HANDS[:players]), **settings)
+
+    async def finished(self, players=3, **settings):
+        people = await self.game(players, criminal_dance={"target_score": 1}, **settings)
+        await play_out(people)
+        return people
+
+    def person(self, reply):
+        view = reply.view
+        return Person(self, reply.token, view.table.id, view.you.player_id, view.you.join_code)
+
+
+@dataclass(frozen=True)
+class Person:
+    api: Api
+    token: str = field(repr=False)
+    table_id: str
+    id: str
+    join_code: str
+
+    def via(self, api):
+        return replace(self, api=api)
+
+    def at(self, table_id):
+        return replace(self, table_id=table_id)
+
+    async def call(self, rpc, **fields):
+        return await self.api.call(rpc, self.token, table_id=self.table_id, **fields)
+
+    async def view(self, **fields):
+        return (await self.call("GetView", **fields)).view
+
+    async def table(self):
+        return (await self.view()).table
+
+    async def decision(self):
+        return (await self.view()).you.decision
+
+    async def act(self, key=None, **fields):
+        """Answers the open decision, by default with its first choice."""
+        decision = await self.decision()
+        key = key or decision.choices[0].key
+        return await self.call("Act", decision_id=decision.id, choice_key=key, **fields)
+
+    async def events(self, **fields):
+        events, after = [], 0
+        while True:
+            page = await self.call("ListEvents", after_version=after, **fields)
+            events += page.events
+            if not (after := page.next_after_version):
+                return events
+
+    async def until(self, condition):
+        """The table, once it meets the condition."""
+
+        async def check():
+            table = await self.table()
+            return condition(table) and table
+
+        return await eventually(check)
+
+    @asynccontextmanager
+    async def watching(self, **fields):
+        """The watch has had its first message when the block begins."""
+        request = table_service_pb2.WatchTableRequest(table_id=self.table_id, **fields)
+        async with aclosing(self.api.client.watch(request, token=self.token)) as stream:
+            watch = Watch(stream)
+            await watch.next()
+            yield watch
+
+
+class Watch:
+    def __init__(self, stream):
+        self._stream = stream
+        self.messages = []
+
+    @property
+    def last(self):
+        return self.messages[-1]
+
+    @property
+    def events(self):
+        return [event for message in self.messages for event in message.events]
+
+    async def next(self):
+        async with asyncio.timeout(PATIENCE):
+            self.messages.append(await anext(self._stream))
+        return self.last
+
+    async def until(self, condition):
+        while not condition(self.last):
+            await self.next()
+        return self.last
+
+    async def reach(self, version):
+        return await self.until(lambda message: message.view.table.version >= version)
+
+    async def to_the_end(self):
+        await self.until(lambda message: False)
+
+
+def is_over(table):
+    return table.status == table_pb2.TABLE_STATUS_FINISHED
+
+
+async def play_out(people):
+    """Has everyone, in seat order, take their first choice until the game ends."""
+    table = await people[0].table()
+    while not is_over(table):
+        table = (await people[table.waiting_on[0] - 1].act()).view.table
+    return table
