@@ -263,17 +263,22 @@ class Cluster:
         return old
 
     @contextmanager
-    def migrating(self, shard):
-        """Moves a shard to another primary. In the body, its keys have moved but its slot has not."""
+    def migrating(self, shard, *, first=None):
+        """Moves a shard to another primary. In the body, the `first` keys, or all, have moved."""
         slot, source = key_slot(shard.encode()), self.primary_of(shard)
         target, *others = (server for server in self.servers if server.is_primary and server is not source)
         target.call("CLUSTER", "SETSLOT", slot, "IMPORTING", self._ids[source])
         source.call("CLUSTER", "SETSLOT", slot, "MIGRATING", self._ids[target])
         password = source.client.get_connection_kwargs()["password"]
         login = ["AUTH", password] if password else []
-        while keys := source.call("CLUSTER", "GETKEYSINSLOT", slot, 1000):
-            source.call("MIGRATE", HOST, target.port, "", 0, PATIENCE * 1000, *login, "KEYS", *keys)
+
+        def move(keys=None):
+            if keys := keys or source.call("CLUSTER", "GETKEYSINSLOT", slot, 10**6):
+                source.call("MIGRATE", HOST, target.port, "", 0, PATIENCE * 1000, *login, "KEYS", *keys)
+
+        move(first)
         yield target
+        move()
         for server in (target, source, *others):
             server.call("CLUSTER", "SETSLOT", slot, "NODE", self._ids[target])
 

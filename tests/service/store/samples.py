@@ -5,10 +5,19 @@ import os
 import time
 from contextlib import asynccontextmanager, suppress
 
+import pytest
 from msgspec.structs import replace
 
 from facedown_service.config import Config
-from facedown_service.store import REVISION_BYTES, Outcome, StoreUnavailable, Version, Write, store_for
+from facedown_service.store import (
+    REVISION_BYTES,
+    Outcome,
+    StoreMisconfigured,
+    StoreUnavailable,
+    Version,
+    Write,
+    store_for,
+)
 
 DAY = 86_400_000
 
@@ -82,3 +91,38 @@ async def woken(store, write, revision=b""):
 async def watch(store, write):
     store.subscribe(write.table_id)
     await woken(store, write)
+
+
+async def reaches(store, write):
+    """Waits until the store reads the write's version."""
+
+    async def is_stored():
+        stored = await store.load(write.table_id)
+        return stored and stored.revision == write.version.revision
+
+    await eventually(is_stored)
+
+
+async def insist(store, write):
+    """Repeats a commit until the store is available."""
+    return await eventually(lambda: committed(store, write))
+
+
+async def fails_at_once(call):
+    """Whether the call is refused without a wait for the network. The loop's turns are counted, not time."""
+    task = asyncio.ensure_future(call)
+    for _ in range(3):
+        await asyncio.sleep(0)
+    if not task.done():
+        task.cancel()
+        return False
+    return isinstance(task.exception(), StoreUnavailable)
+
+
+async def refusal_of(**settings):
+    """The one line with which a store refuses its settings."""
+    with pytest.raises(StoreMisconfigured) as refusal:
+        async with opened(**settings):
+            pass
+    (line,) = str(refusal.value).splitlines()
+    return line

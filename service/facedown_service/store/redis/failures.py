@@ -12,6 +12,7 @@ from redis.exceptions import (
 from facedown_service.store.contract import StoreUnavailable
 from facedown_service.store.redis.url import Address, Mode
 
+DENIED_IN_SCRIPT = ("The user executing the script", "ACL failure in script")
 MEANINGS = {
     "BUSY": "is busy with a script",
     "CLUSTERDOWN": "reports that the Cluster is down",
@@ -32,7 +33,7 @@ class Unusable(StoreUnavailable):
 def refusal(address: Address, error: RedisError) -> StoreUnavailable:
     """For an error reply. Redis quotes keys and arguments in some, so only plain ones are passed on."""
     code = error.status_code or "ERR"
-    if code == "NOPERM" or "can't run this command" in str(error) or "ACL failure" in str(error):
+    if code == "NOPERM" or str(error).startswith(DENIED_IN_SCRIPT):
         return Unusable(f"Redis at {address} denies this user a command, key or channel that Facedown needs.")
     if code in MEANINGS:
         return StoreUnavailable(f"Redis at {address} {MEANINGS[code]}.")

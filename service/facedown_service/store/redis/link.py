@@ -43,7 +43,9 @@ class Link:
         self._has_unsent = asyncio.Event()
         self._unanswered: deque[tuple[asyncio.Future[Any], int]] = deque()
         self._tick = 0
-        self._is_connected = False
+        self._connected_at: float | None = None
+        self._last_logged: str | None = None
+        """None until the first connection: a failure to start is for the caller to report."""
         self._failure: StoreUnavailable | None = None
         """While there is one, calls fail at once."""
         self._running = asyncio.create_task(self._run())
@@ -74,9 +76,6 @@ class Link:
         self._unsent.append(hiredis.pack_command(command))  # type: ignore[arg-type]
         self._has_unsent.set()
 
-    def _connected(self) -> None:
-        """Runs each time a connection is ready."""
-
     def _received(self, reply: Any) -> None:
         waiting, _ = self._unanswered.popleft()
         if not waiting.done():
@@ -85,31 +84,36 @@ class Link:
     async def _run(self) -> None:
         while True:
             connection = self._access.connection(self.address)
-            connected_at = None
             try:
                 async with asyncio.timeout(CONNECT_SECONDS):
-                    await connection.connect()
+                    await connection.connect()  # type: ignore[no-untyped-call]
                     await self._greet(connection)
-                connected_at = self._loop.time()
-                if self._failure:
-                    log.info("Connected to Redis at %s.", self.address)
-                self._failure, self._is_connected = None, True
-                self._connected()
+                self._come_up()
                 await self._serve(connection)
             except Exception as error:
-                failure = breakdown(self.address, self._access.mode, error)
-                self._fail_unanswered(failure)
-                if connected_at is not None:
-                    log.warning("%s", failure)
-                # After a mere cut, calls queue for the next connection, which is tried at once.
-                was_steady = connected_at is not None and self._loop.time() - connected_at > RECONNECT_SECONDS
-                if not was_steady or isinstance(error, TimeoutError):
-                    self._failure = failure
+                self._go_down(error)
             finally:
-                self._is_connected = False
                 await connection.disconnect(nowait=True)
             if self._failure:
                 await asyncio.sleep(RECONNECT_SECONDS)
+
+    def _come_up(self) -> None:
+        if self._last_logged:
+            log.info("Connected to %s again.", self.address)
+        self._failure, self._connected_at, self._last_logged = None, self._loop.time(), ""
+
+    def _go_down(self, error: Exception) -> None:
+        failure = breakdown(self.address, self._access.mode, error)
+        self._fail_unanswered(failure)
+        if self._last_logged not in (None, str(failure)):
+            log.warning("%s", failure)
+            self._last_logged = str(failure)
+
+        # After a mere cut, calls queue for the next connection, which is tried at once.
+        lasted = 0 if self._connected_at is None else self._loop.time() - self._connected_at
+        if lasted < RECONNECT_SECONDS or isinstance(error, TimeoutError):
+            self._failure = failure
+        self._connected_at = None
 
     async def _greet(self, connection: AbstractConnection) -> None:
         await connection.send_command("HELLO", 2)

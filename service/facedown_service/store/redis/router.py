@@ -30,7 +30,7 @@ class Router:
         self._topology = topology_of(url)
         self._links = Links(url.access)
         self._placement: Placement = {}
-        self._waits: dict[Address, asyncio.Future[list[Any]]] = {}
+        self._waits: dict[Address, asyncio.Future[tuple[Any, Any]]] = {}
         self._following: asyncio.Task[None] | None = None
 
     async def open(self) -> None:
@@ -99,23 +99,27 @@ class Router:
             wait = self._waits[link.address] = asyncio.gather(
                 link.call((b"HINCRBY", home.state, b"waits", 1)),
                 link.call((b"WAIT", self._replicas, WAIT_MS)),
+                return_exceptions=True,
             )
-        for reply in (replies := await asyncio.shield(wait)):
-            if isinstance(reply, RedisError):
-                raise refusal(link.address, reply)
-        if replies[1] < self._replicas:
+        written, confirmed = await asyncio.shield(wait)
+        for reply in (written, confirmed):
+            if isinstance(reply, Exception):
+                raise refusal(link.address, reply) if isinstance(reply, RedisError) else reply
+        if confirmed < self._replicas:
             raise StoreUnavailable(
-                f"Redis at {link.address} has {replies[1]} of the {self._replicas} replicas that must confirm a write."
+                f"Redis at {link.address} has too few replicas in step: {confirmed} of {self._replicas}."
             )
 
     async def _follow(self) -> None:
         while True:
             await asyncio.sleep(LOCATE_EVERY_SECONDS)
             try:
-                self._place(await self._topology.locate())
-            except StoreUnavailable as error:
-                log.debug("Keeping the last known primaries: %s", error)
-                self._on_placement(self._placement)
+                placement = await self._topology.locate()
+            except Exception as error:
+                level = logging.DEBUG if isinstance(error, StoreUnavailable) else logging.ERROR
+                log.log(level, "Keeping the last known primaries: %r", error)
+                placement = self._placement
+            self._place(placement)
 
     def _place(self, placement: Placement) -> None:
         nodes = set(placement.values())

@@ -173,9 +173,7 @@ class RedisStore(Store):
         home = self._shards[SHARDS[0]]
         found = await self._router.run(home, scripts.OPEN, (home.state,), FORMAT)
         if found > FORMAT:
-            raise Unusable(
-                f"{self} holds format {found}, and this Facedown reads up to format {FORMAT}. Upgrade Facedown."
-            )
+            raise Unusable(f"{self} holds format {found}, newer than {FORMAT}. Upgrade Facedown.")
 
     async def _check_eviction(self, address: Address, home: Keys) -> None:
         # INFO may be denied to this user. CONFIG GET is withheld by most hosts.
@@ -183,7 +181,7 @@ class RedisStore(Store):
             policy = re.search(rb"maxmemory_policy:(\S+)", await self._router.call(home, ("INFO", "memory")))
             if policy and policy[1] != b"noeviction":
                 log.warning(
-                    "Redis at %s has maxmemory-policy %s, which can drop tables in play. Set it to noeviction.",
+                    "Redis at %s has maxmemory-policy %s, which can drop tables. Set it to noeviction.",
                     address,
                     policy[1].decode(),
                 )

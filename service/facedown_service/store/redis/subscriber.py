@@ -24,6 +24,7 @@ class Listener(Link):
         self._wake = wake
         self._tables: dict[bytes, str] = {}
         self._unconfirmed: set[bytes] = set()
+        self._was_refused = False
 
     def subscribe(self, channel: bytes, table_id: str) -> None:
         self._tables[channel] = table_id
@@ -32,20 +33,23 @@ class Listener(Link):
     def unsubscribe(self, channel: bytes) -> None:
         del self._tables[channel]
         self._unconfirmed.discard(channel)
-        if self._is_connected:
+        if self._connected_at is not None:
             self._send(("SUNSUBSCRIBE", channel))
 
     def retry(self) -> None:
-        """Asks again for what was refused, or dropped by the server."""
-        for channel in self._unconfirmed:
-            self._request(channel)
+        """Asks again for what the server refused or dropped, as it does when a shard moves."""
+        if self._was_refused:
+            self._was_refused = False
+            for channel in self._unconfirmed:
+                self._request(channel)
 
     def _request(self, channel: bytes) -> None:
         self._unconfirmed.add(channel)
-        if self._is_connected:
+        if self._connected_at is not None:
             self._send(("SSUBSCRIBE", channel))
 
-    def _connected(self) -> None:
+    def _come_up(self) -> None:
+        super()._come_up()
         for channel in self._tables:
             self._request(channel)
 
@@ -61,8 +65,9 @@ class Listener(Link):
             case [b"sunsubscribe", channel, _]:
                 if channel in self._tables:
                     self._unconfirmed.add(channel)
+                    self._was_refused = True
             case RedisError():
-                pass  # The channel stays unconfirmed.
+                self._was_refused = True
             case _:
                 super()._received(reply)
 

@@ -42,9 +42,15 @@ class Standalone(Topology):
 class Sentinel(Topology):
     """Asks all the Sentinels and believes the newest epoch, as one that is cut off keeps its old answer."""
 
+    _epoch = 0
+
     async def locate(self) -> Placement:
         answers = await _canvass(self._ask(self._links[address]) for address in self._url.addresses)
-        _, primary = max(answers)
+        epoch, primary = max(answers)
+        # Epochs start again when Sentinels are set up anew, so a majority may go back.
+        if epoch < self._epoch and 2 * len(answers) <= len(self._url.addresses):
+            raise StoreUnavailable("The only Sentinels that answer have missed a failover.")
+        self._epoch = epoch
         return dict.fromkeys(SHARDS, primary)
 
     async def _ask(self, link: Link) -> tuple[int, Address]:

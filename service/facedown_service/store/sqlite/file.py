@@ -19,6 +19,8 @@ def open_file(path: Path) -> sqlite3.Connection:
         # Only a new file is touched: closing any descriptor drops the process's locks on a file.
         with suppress(FileExistsError):
             path.touch(OWNER_ONLY, exist_ok=False)
+        if not path.is_file():
+            raise _not_ours(path)
         with ExitStack() as on_failure:
             db = sqlite3.connect(path.absolute(), timeout=0, isolation_level=None)
             on_failure.callback(db.close)
@@ -30,7 +32,7 @@ def open_file(path: Path) -> sqlite3.Connection:
     except sqlite3.Error as error:
         if error.sqlite_errorcode == sqlite3.SQLITE_BUSY:
             raise StoreMisconfigured(
-                f"Another process is using {path}. Give this one its own --data file, or let both use --redis."
+                f"Another process is using {path}. Give each its own --data file, or let both use --redis."
             ) from None
         if error.sqlite_errorcode == sqlite3.SQLITE_NOTADB:
             raise _not_ours(path) from None
@@ -48,9 +50,7 @@ def _prepare(db: sqlite3.Connection, path: Path) -> None:
     elif owner != APPLICATION_ID:
         raise _not_ours(path)
     elif version > FORMAT:
-        raise StoreMisconfigured(
-            f"{path} is in format {version}, and this Facedown reads up to format {FORMAT}. Upgrade Facedown."
-        )
+        raise StoreMisconfigured(f"{path} holds format {version}, newer than {FORMAT}. Upgrade Facedown.")
 
     db.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON;")
     schema = files(__package__).joinpath("schema.sql").read_text("utf-8") if is_new else ""

@@ -1,0 +1,158 @@
+"""What only the Redis store does: its keys, its cost in commands, and its checks at start."""
+
+import asyncio
+import re
+
+import pytest
+
+from facedown_service.store import Receipt, StoreUnavailable
+from facedown_service.store.redis.store import FORMAT
+from facedown_service.store.shards import SHARDS
+from tests.service.store.samples import (
+    DAY,
+    after,
+    beside,
+    committed,
+    name,
+    new_table,
+    opened,
+    refusal_of,
+    watch,
+    woken,
+)
+from tests.support.redis import redis_server
+from tests.support.tools import ROOT
+
+
+@pytest.fixture
+def redis():
+    with redis_server() as redis:
+        yield redis
+
+
+async def test_keys_take_the_prefix_and_only_a_shards_own_never_expire(redis):
+    async with opened(redis_url=redis.url, redis_prefix="mine:") as store:
+        first = await committed(store, new_table(due_at=5, removed_token=b"t"), Receipt("Arequest", b"", DAY))
+        await committed(store, beside(first, join_code="ACODE", retired_code=first.join_code, due_at=5))
+        await watch(store, first)
+        await store.attend("r", {first.table_id: {"p": 1}, name(): {"p": 1}})
+        await store.claim_due("A", 1, 1, 1)
+        await store.count("10.0.0.1", 1, DAY)
+        assert redis.call("PUBSUB", "SHARDCHANNELS") == [f"mine:{{A}}:table:{first.table_id}".encode()]
+
+    expires = {key.decode(): redis.client.pttl(key) > 0 for key in redis.client.scan_iter()}
+    assert expires == {
+        f"mine:{{A}}:table:{first.table_id}": True,
+        f"mine:{{A}}:log:{first.table_id}": True,
+        "mine:{A}:code:ACODE": True,
+        "mine:{A}:receipt:Arequest": True,
+        "mine:{P}:count:f5047344122f0dee9974ba6761e61c6b": True,
+        "mine:{A}:due": False,
+        "mine:{A}:shard": False,
+        "mine:{2}:shard": False,
+    }
+
+
+async def test_a_commit_wakes_other_replicas_over_one_connection_each(redis):
+    async with opened(redis_url=redis.url) as here, opened(redis_url=redis.url) as there:
+        for shard in SHARDS:
+            write = new_table(shard)
+            await watch(there, write)
+            await woken(there, await committed(here, write), write.version.revision)
+        assert len(redis.client.client_list("pubsub")) == 1
+
+
+async def test_a_commit_is_one_command_and_a_turns_commits_share_a_write(redis):
+    async with opened(redis_url=redis.url) as store:
+        tables = [await committed(store, after(await committed(store, new_table()))) for _ in range(40)]
+        redis.call("CONFIG", "RESETSTAT")
+        await asyncio.gather(*(committed(store, after(table)) for table in tables))
+        info = redis.client.info("everything")
+    assert info["cmdstat_evalsha"]["calls"] == 40
+    assert "cmdstat_eval" not in info
+    assert info["total_reads_processed"] < 10
+
+
+@pytest.mark.parametrize("policy", ["noeviction", "volatile-lru", "allkeys-lfu"])
+async def test_an_eviction_policy_is_warned_of(redis, caplog, policy):
+    redis.client.config_set("maxmemory-policy", policy)
+    async with opened(redis_url=redis.url):
+        pass
+    assert [policy in message for message in caplog.messages] == [True] * (policy != "noeviction")
+
+
+@pytest.mark.parametrize(
+    ("required", "login"),
+    [("right", ":guess@"), ("right", "nobody:guess@"), ("right", ""), (None, ":guess@")],
+)
+async def test_a_wrong_login_is_refused_in_one_line(caplog, required, login):
+    with redis_server(password=required) as redis:
+        line = await refusal_of(redis_url=f"redis://{login}127.0.0.1:{redis.port}")
+    assert "refused the login" in line
+    assert "guess" not in line
+    assert not caplog.messages
+
+
+async def test_the_documented_acl_is_enough_and_a_narrower_one_is_refused(redis):
+    rules = re.search(r"ACL SETUSER facedown (.*?)```", (ROOT / "docs/storage.md").read_text(), re.S)[
+        1
+    ].split()
+    url = f"redis://facedown:PASSWORD@127.0.0.1:{redis.port}/1"
+    redis.call("ACL", "SETUSER", "facedown", *rules)
+    async with opened(redis_url=url) as store:
+        first = new_table(due_at=1, spectator_token=b"t", max_spectators=1)
+        await watch(store, first)
+        second = await committed(store, after(await committed(store, first), due_at=1))
+        await woken(store, second, second.version.revision)
+        assert await store.attend("r", {first.table_id: {"p": 1}})
+        assert (await store.claim_due("A", 1, 1, 1)).table_ids == [first.table_id]
+        await store.count("key", 1, DAY)
+        await committed(store, beside(second, erase=True))
+    assert redis.call("ACL", "LOG") == []
+
+    for narrower in ("resetchannels", "resetkeys", "-evalsha"):
+        redis.call("ACL", "SETUSER", "facedown", "reset", *rules, narrower)
+        assert "denies this user" in await refusal_of(redis_url=url)
+
+
+async def test_a_url_that_does_not_fit_the_server_is_refused(redis):
+    address = f"127.0.0.1:{redis.port}"
+    assert "no database of that number" in await refusal_of(redis_url=f"redis://{address}/99")
+    for url in (f"redis+cluster://{address}", f"redis+sentinel://{address}/name"):
+        assert "standalone mode, which takes redis://" in await refusal_of(redis_url=url)
+
+
+async def test_a_newer_layout_is_refused_and_left_untouched(redis):
+    redis.client.hset("facedown:{2}:shard", "format", FORMAT + 1)
+    assert f"holds format {FORMAT + 1}" in await refusal_of(redis_url=redis.url)
+    assert redis.client.hgetall("facedown:{2}:shard") == {b"format": b"%d" % (FORMAT + 1)}
+
+
+async def test_opening_can_be_tried_again(redis):
+    async with opened(redis_url=redis.url) as store:
+        write = await committed(store, new_table())
+        await store.close()
+        redis.kill()
+        store.subscribe(write.table_id)
+        with pytest.raises(StoreUnavailable, match="not accepting connections"):
+            await store.open(lambda *_: None)
+        redis.restart()
+        await store.open(lambda *wake: store.wakes.append(wake))
+        await woken(store, write)
+
+
+@pytest.mark.toolchain
+async def test_a_certificate_is_checked_and_a_client_can_show_its_own():
+    with redis_server(tls=True) as redis:
+        untrusting, misnamed = redis.url.partition("?")[0], redis.url.replace("127.0.0.1", "localhost")
+        for url in (untrusting, misnamed):
+            assert "certificate that is not trusted" in await refusal_of(redis_url=url)
+
+        redis.client.config_set("tls-auth-clients", "yes")
+        with pytest.raises(StoreUnavailable):
+            async with opened(redis_url=redis.url):
+                pass
+        folder = redis.folder.parent
+        own = f"ssl_certfile={folder}/certificate.pem&ssl_keyfile={folder}/key.pem"
+        async with opened(redis_url=f"{misnamed}&ssl_check_hostname=false&{own}") as store:
+            await committed(store, new_table())

@@ -1,0 +1,143 @@
+"""Sentinel and Cluster, as their primaries change."""
+
+import asyncio
+
+import pytest
+
+from facedown_service.store import StoreUnavailable
+from facedown_service.store.redis.router import LOCATE_EVERY_SECONDS
+from facedown_service.store.shards import SHARDS
+from tests.service.store.samples import (
+    after,
+    committed,
+    eventually,
+    insist,
+    new_table,
+    opened,
+    reaches,
+    refusal_of,
+    watch,
+    woken,
+)
+from tests.support.redis import HOST, redis_cluster, redis_sentinel
+
+pytestmark = pytest.mark.toolchain
+
+
+def subscribers(server):
+    return len(server.call("PUBSUB", "SHARDCHANNELS"))
+
+
+async def keep_playing(store, write):
+    """Commits for as long as the store takes to ask the Sentinels three times."""
+    for _ in range(12):
+        await asyncio.sleep(LOCATE_EVERY_SECONDS / 4)
+        write = await committed(store, after(write))
+
+
+async def goes_on(store, table, primary):
+    """The watcher is told to catch up, and the next commit lands on that primary and wakes it."""
+    await woken(store, table)
+    assert subscribers(primary) == 1
+    write = await insist(store, after(table))
+    await woken(store, write, write.version.revision)
+    assert primary.client.hget(f"facedown:{{A}}:table:{table.table_id}", "revision") == write.version.revision
+
+
+@pytest.mark.parametrize("kill", [False, True], ids=["old primary stays up", "old primary dies"])
+async def test_a_sentinel_failover_is_followed(kill):
+    with redis_sentinel() as site:
+        async with opened(redis_url=site.url, redis_wait=1) as careful:
+            table = await insist(careful, new_table())
+        async with opened(redis_url=site.url) as store:
+            await watch(store, table)
+            if not kill:  # Sentinel cannot then demote it, nor close its clients.
+                site.primary.call("ACL", "SETUSER", "default", "-slaveof", "-replicaof", "-client|kill")
+            old = await asyncio.to_thread(site.fail_over, kill=kill)
+            await goes_on(store, table, site.primary)
+            assert old.is_primary is not kill
+
+
+async def test_tables_are_served_while_sentinels_are_down():
+    with redis_sentinel(sentinels=2) as site:
+        site.sentinels[0].kill()
+        async with opened(redis_url=site.url) as store:
+            site.sentinels[1].kill()
+            await keep_playing(store, await committed(store, new_table()))
+
+
+async def test_a_sentinel_that_missed_a_failover_is_not_believed():
+    with redis_sentinel() as current, redis_sentinel() as stale:
+        await asyncio.to_thread(current.fail_over)
+        addresses = ",".join(f"{HOST}:{site.sentinels[0].port}" for site in (stale, current))
+        async with opened(redis_url=f"redis+sentinel://{addresses}/{current.NAME}") as store:
+            write = await committed(store, new_table())
+            current.sentinels[0].kill()
+            await keep_playing(store, write)
+            assert stale.primary.client.dbsize() == 0
+
+
+async def test_a_url_that_does_not_fit_the_sentinels_is_refused():
+    with redis_sentinel(sentinel_password="right") as site:
+        address = f"{HOST}:{site.sentinels[0].port}"
+        for url, cause in [
+            (site.url.replace("right", "wrong"), "sentinel_password is wrong"),
+            (site.url.replace(site.NAME, "other"), "no primary named 'other'"),
+            (f"redis://:right@{address}", "takes redis+sentinel://"),
+        ]:
+            assert cause in await refusal_of(redis_url=url)
+
+
+@pytest.mark.parametrize("program", ["redis-server", "valkey-server"])
+async def test_a_notification_stays_on_its_cluster_node(program):
+    with redis_cluster(program=program) as cluster:
+        assert "takes redis+cluster://" in await refusal_of(redis_url=cluster.servers[0].url)
+        async with opened(redis_url=f"redis+cluster://{HOST}:{cluster.servers[0].port}") as store:
+            for shard in SHARDS:
+                write = new_table(shard)
+                await watch(store, write)
+                await woken(store, await committed(store, write), write.version.revision)
+            for server in cluster.servers:
+                assert subscribers(server) == sum(cluster.primary_of(shard) is server for shard in SHARDS) > 0
+                assert len(server.client.client_list("pubsub")) == 1
+                assert b"publish" not in server.call("CLUSTER", "INFO")
+
+        # A plain PUBLISH does cross the bus, and shows in that count.
+        cluster.servers[0].call("PUBLISH", "everyone", "")
+        await eventually(lambda: b"publish_received" in cluster.servers[1].call("CLUSTER", "INFO"))
+
+
+@pytest.mark.parametrize("kill", [False, True], ids=["old primary stays up", "old primary dies"])
+async def test_a_cluster_failover_is_followed(kill):
+    with redis_cluster(replicas=1) as cluster:
+        url = f"redis+cluster://{HOST}:{cluster.primary_of('A').port}"
+        async with opened(redis_url=url, redis_wait=1) as careful:
+            table = await insist(careful, new_table())
+        async with opened(redis_url=url) as store:
+            await watch(store, table)
+            await asyncio.to_thread(cluster.fail_over, "A", kill=kill)
+            await goes_on(store, table, cluster.primary_of("A"))
+
+
+@pytest.mark.parametrize("program", ["redis-server", "valkey-server"])
+async def test_a_shard_is_followed_to_another_node(program):
+    with redis_cluster(program=program) as cluster:
+        async with opened(redis_url=cluster.url) as store:
+            table = await committed(store, new_table(due_at=1))
+            await watch(store, table)
+            with cluster.migrating("A") as target:
+                table = await committed(store, after(table, due_at=2))
+                assert (await store.load(table.table_id)).revision == table.version.revision
+            table = await committed(store, after(table))
+            await goes_on(store, table, target)
+
+
+async def test_a_half_moved_shard_takes_no_part_of_a_commit():
+    with redis_cluster() as cluster:
+        async with opened(redis_url=cluster.url) as store:
+            table = await committed(store, new_table(due_at=1))
+            write = after(table, due_at=2)
+            with cluster.migrating("A", first=["facedown:{A}:due"]), pytest.raises(StoreUnavailable):
+                await store.commit([write])
+            assert (await store.load(table.table_id)).revision == table.version.revision
+            await reaches(store, await committed(store, write))

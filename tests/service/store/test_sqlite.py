@@ -1,0 +1,119 @@
+"""What only the embedded store does."""
+
+import asyncio
+import os
+import sqlite3
+import stat
+import sys
+from contextlib import closing
+
+import pytest
+
+from facedown_service.store import Receipt
+from facedown_service.store.sqlite.file import FORMAT
+from tests.service.store.samples import committed, eventually, name, new_table, now, opened, refusal_of
+from tests.support.tools import ROOT
+
+WRITER = """
+import asyncio, pathlib, sys
+from tests.service.store.samples import after, committed, new_table, opened
+
+async def main():
+    async with opened(data_file=pathlib.Path(sys.argv[1])) as store:
+        write = new_table(table_id="atable")
+        while await committed(store, write):
+            print(write.version.number, flush=True)
+            write = after(write)
+
+asyncio.run(main())
+"""
+
+
+@pytest.fixture
+def file(tmp_path):
+    return tmp_path / "data"
+
+
+def sql(file, statement):
+    with closing(sqlite3.connect(file, isolation_level=None)) as db:
+        return db.execute(statement).fetchall()
+
+
+@pytest.mark.parametrize("exists", [False, True])
+async def test_only_its_owner_can_read_the_file(tmp_path, exists):
+    file = tmp_path / "a new" / "folder?" / "data"
+    if exists:
+        file.parent.mkdir(parents=True)
+        file.touch(0o644)
+    async with opened(data_file=file) as store:
+        await committed(store, new_table())
+        assert str(file) in str(store)
+        modes = {path.name: stat.S_IMODE(path.stat().st_mode) for path in file.parent.iterdir()}
+        assert modes == {"data": 0o600, "data-wal": 0o600}
+
+
+async def test_one_process_holds_the_file_and_its_commits_survive_kill_9(file):
+    writer = await asyncio.create_subprocess_exec(
+        sys.executable, "-c", WRITER, file, cwd=ROOT, stdout=asyncio.subprocess.PIPE
+    )
+    try:
+        await writer.stdout.readuntil(b"\n200\n")
+        assert "Another process is using" in await refusal_of(data_file=file)
+    finally:
+        writer.kill()
+        output, _ = await writer.communicate()
+    acknowledged = int((b"200 " + output.rpartition(b"\n")[0]).split()[-1])
+
+    async with opened(data_file=file) as store:
+        stored = await store.load("atable", log_limit=10**9)
+    assert len(stored.log) in (acknowledged, acknowledged + 1)
+    assert stored.log[-1].startswith(stored.revision)
+    assert stored.record.endswith(b" %d" % len(stored.log))
+
+
+async def test_a_file_that_is_reopened_is_locked_too(file):
+    async with opened(data_file=file):
+        pass
+    async with opened(data_file=file):
+        assert "Another process is using" in await refusal_of(data_file=file)
+
+
+async def test_a_newer_format_is_refused_and_left_untouched(file):
+    async with opened(data_file=file) as store:
+        await committed(store, new_table())
+    sql(file, f"PRAGMA user_version = {FORMAT + 1}")
+    before = file.read_bytes()
+    assert f"holds format {FORMAT + 1}" in await refusal_of(data_file=file)
+    assert file.read_bytes() == before
+
+
+@pytest.mark.parametrize(
+    "make", [lambda file: file.write_text("My notes\n" * 99), lambda file: sql(file, "CREATE TABLE mine (x)")]
+)
+async def test_anothers_file_is_refused_and_left_untouched(file, make):
+    make(file)
+    before = file.read_bytes(), file.stat().st_mode, list(file.parent.iterdir())
+    assert "is not a Facedown data file" in await refusal_of(data_file=file)
+    assert (file.read_bytes(), file.stat().st_mode, list(file.parent.iterdir())) == before
+
+
+@pytest.mark.parametrize("make", [os.mkdir, os.mkfifo])
+async def test_what_is_no_file_is_refused(file, make):
+    make(file)
+    assert "is not a Facedown data file" in await refusal_of(data_file=file)
+
+
+async def test_a_folder_that_cannot_be_made_is_refused(file):
+    file.touch()
+    assert "Cannot use the data file" in await refusal_of(data_file=file / "inside" / "data")
+
+
+async def test_expired_rows_are_swept(file):
+    async with opened(data_file=file) as store:
+        await committed(store, new_table(ttl=5, removed_token=b"t"), Receipt(name(), b"v", 5))
+        await store.count("key", 1, 5)
+        await committed(store, new_table())
+        start = now()
+        await eventually(lambda: now() > start + 5)
+    tables = ("tables", "log", "standings", "receipts", "counters")
+    assert [len(sql(file, f"SELECT * FROM {table}")) for table in tables] == [1, 1, 0, 0, 0]
