@@ -5,7 +5,7 @@ part is remembered under the part's serialized bytes. Only the same content can 
 """
 
 from collections.abc import Callable
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
 
 import msgspec
@@ -13,6 +13,7 @@ from google.protobuf import json_format
 from google.protobuf.descriptor import Descriptor, FieldDescriptor
 from google.protobuf.message import Message
 from google.protobuf.message_factory import GetMessageClass
+from google.protobuf.timestamp_pb2 import Timestamp
 
 MEMO_BYTES = 8 * 1024 * 1024
 _ENTRY_OVERHEAD = 200
@@ -25,11 +26,6 @@ _dump = msgspec.json.Encoder().encode
 
 def to_json(message: Message) -> bytes:
     return _dump(_converter(message.DESCRIPTOR)(message))
-
-
-def to_shared_json(message: Message) -> msgspec.Raw:
-    """For a message that many may be sent."""
-    return _remembering(message.DESCRIPTOR)(message)
 
 
 class _Memo:
@@ -68,8 +64,8 @@ def _remembering(descriptor: Descriptor) -> Callable[[Message], msgspec.Raw]:
 
 @cache
 def _converter(descriptor: Descriptor) -> _Convert:
-    if descriptor.full_name in ("google.protobuf.Timestamp", "google.protobuf.Duration"):
-        return lambda message: message.ToJsonString()
+    if descriptor.full_name == "google.protobuf.Timestamp":
+        return _timestamp
     if descriptor.file.package == "google.protobuf" or not all(map(_is_fast, descriptor.fields)):
         return _by_json_format
     zeros = _by_json_format(GetMessageClass(descriptor)())
@@ -88,13 +84,27 @@ def _converter(descriptor: Descriptor) -> _Convert:
 def _field_converter(field: FieldDescriptor) -> _Convert | None:
     convert: _Convert
     if field.message_type:
-        convert = _remembering(field.message_type)
+        # These seldom recur whole, and would crowd out the parts that do.
+        seldom_recurs = field.message_type.name in ("View", "Timestamp")
+        convert = (_converter if seldom_recurs else _remembering)(field.message_type)
     elif field.enum_type:
         convert = _EnumNames({value.number: value.name for value in field.enum_type.values}).__getitem__
     else:
         return (lambda values: values[:]) if field.is_repeated else None
     # Slicing a repeated field is much faster than iterating it.
     return (lambda values: [*map(convert, values[:])]) if field.is_repeated else convert
+
+
+def _timestamp(time: Timestamp) -> str:
+    milliseconds, finer = divmod(time.nanos, 1_000_000)
+    if milliseconds and not finer:
+        return f"{_whole_second(time.seconds)}.{milliseconds:03}Z"
+    return time.ToJsonString()
+
+
+@lru_cache(maxsize=256)
+def _whole_second(seconds: int) -> str:
+    return Timestamp(seconds=seconds).ToJsonString().removesuffix("Z")
 
 
 class _EnumNames(dict[int, str | int]):

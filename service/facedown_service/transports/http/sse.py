@@ -12,7 +12,7 @@ from typing import Any
 from facedown_service.errors import ApiError, Reason
 from facedown_service.transports.http.exchange import NO_STORE, NOSNIFF, UNBUFFERED, Exchange
 from facedown_service.transports.http.failures import Failure
-from facedown_service.transports.http.json_out import to_shared_json
+from facedown_service.transports.http.json_out import to_json
 
 RECONNECT_MS = 1_000
 _HEADERS = ((b"content-type", b"text/event-stream"), NO_STORE, NOSNIFF, UNBUFFERED)
@@ -41,7 +41,7 @@ async def _relay(exchange: Exchange, messages: AsyncGenerator[Any, None]) -> Non
     try:
         async with aclosing(messages):
             async for message in messages:
-                event = b"id: %s\ndata: %s\n\n" % (message.cursor.encode(), to_shared_json(message))
+                event = b"id: %s\ndata: %s\n\n" % (message.cursor.encode(), to_json(message))
                 if not started:
                     started, event = True, b"retry: %d\n%s" % (RECONNECT_MS, event)
                     await exchange.start(200, _HEADERS)
