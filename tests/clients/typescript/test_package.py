@@ -1,0 +1,71 @@
+"""The TypeScript client as another project gets it: packed, installed, and run in Node."""
+
+import json
+import shutil
+from pathlib import Path
+
+import google.api
+import pytest
+
+from tests.support.npm import differing, installed, run
+from tests.support.servers import serve
+from tests.support.tools import ROOT
+
+pytestmark = [pytest.mark.toolchain, pytest.mark.timeout(600)]
+
+HERE = Path(__file__).parent
+
+
+@pytest.fixture(scope="module")
+def project(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("project")
+    run("npm", "pack", "--pack-destination", folder, cwd=installed("typescript"))
+    (folder / "package.json").write_text(json.dumps({"type": "module"}))
+    run("npm", "install", "--no-audit", "--no-fund", "--prefer-offline", *folder.glob("*.tgz"), cwd=folder)
+    return folder
+
+
+def test_the_stubs_are_not_stale(tmp_path):
+    package = installed("typescript")
+    protos = package.parents[1] / "proto"
+    shutil.copytree(ROOT / "proto", protos, ignore=shutil.ignore_patterns("gen", "google"))
+    (protos / "google/api").mkdir(parents=True)
+    for name in "annotations.proto", "http.proto":
+        shutil.copy(Path(next(iter(google.api.__path__)), name), protos / "google/api")
+
+    run("npm", "run", "generate", "--", "--output", tmp_path, cwd=package)
+
+    assert differing(tmp_path / "gen", ROOT / "clients/typescript/gen") == []
+
+
+def test_the_example_plays_a_whole_game(project, server):
+    shutil.copy(project / "node_modules/facedown-client/examples/play.mjs", project)
+
+    story = run("node", "play.mjs", server.http, cwd=project).splitlines()
+
+    assert story[0] == "Ada sits down."
+    assert story[-1].startswith("The game is over")
+
+
+def test_another_project_sees_the_types(project):
+    shutil.copy(HERE / "typed.ts", project)
+    tsc = installed("typescript") / "node_modules/typescript/bin/tsc"
+
+    run("node", tsc, "--strict", "--noEmit", "--module", "nodenext", "typed.ts", cwd=project)
+
+
+def test_the_client_in_node(project):
+    shutil.copy(HERE / "client.test.mjs", project)
+    with serve("--sandbox", "--api-key", "key-for-the-tests") as server:
+        env = {"SERVER": server.http, "API_KEY": "key-for-the-tests"}
+        report = run("node", "--test", "--test-reporter=tap", "client.test.mjs", cwd=project, env=env)
+
+    assert "\n# fail 0\n" in report
+    assert "\n# pass 0\n" not in report
+
+
+@pytest.mark.parametrize("package", ["typescript", "web"])
+def test_the_lock_file_names_no_registry(package):
+    locked = json.loads((ROOT / "clients" / package / "package-lock.json").read_text())["packages"]
+
+    assert [name for name, entry in locked.items() if "://" in entry.get("resolved", "")] == []
