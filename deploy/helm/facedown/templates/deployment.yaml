@@ -1,0 +1,103 @@
+{{- $name := include "facedown.name" . }}
+{{- $scheme := ternary "HTTP" "HTTPS" (empty .Values.tls.existingSecret) }}
+{{- $proxied := or .Values.ingress.http.host .Values.ingress.grpc.host }}
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  name: {{ $name }}
+  labels: {{- include "facedown.labels" (list . "server") | nindent 4 }}
+spec:
+  {{- if not .Values.autoscaling.enabled }}
+  replicas: {{ .Values.replicas }}
+  {{- end }}
+  strategy:
+    rollingUpdate: {maxUnavailable: 0, maxSurge: 1}
+  selector:
+    matchLabels: {{- include "facedown.selector" (list . "server") | nindent 6 }}
+  template:
+    metadata:
+      labels: {{- include "facedown.labels" (list . "server") | nindent 8 }}
+      annotations: {{- toYaml .Values.podAnnotations | nindent 8 }}
+    spec:
+      {{- include "facedown.podSecurity" 10001 | nindent 6 }}
+      terminationGracePeriodSeconds: 15
+      imagePullSecrets: {{- toYaml .Values.image.pullSecrets | nindent 8 }}
+      nodeSelector: {{- toYaml .Values.nodeSelector | nindent 8 }}
+      tolerations: {{- toYaml .Values.tolerations | nindent 8 }}
+      affinity: {{- toYaml .Values.affinity | nindent 8 }}
+      topologySpreadConstraints:
+        - topologyKey: kubernetes.io/hostname
+          maxSkew: 1
+          whenUnsatisfiable: ScheduleAnyway
+          labelSelector:
+            matchLabels: {{- include "facedown.selector" (list . "server") | nindent 14 }}
+      containers:
+        - name: facedown
+          image: "{{ .Values.image.repository }}:{{ .Values.image.tag | default .Chart.AppVersion }}"
+          imagePullPolicy: {{ .Values.image.pullPolicy }}
+          {{- include "facedown.containerSecurity" . | nindent 10 }}
+          args:
+            - serve
+            - --redis-file=/etc/facedown/redis-url
+            - {{ print "--redis-prefix=" .Values.redis.prefix | quote }}
+            - --redis-wait={{ .Values.redis.wait }}
+            - --drain-delay={{ .Values.drainDelay }}
+            - --log-level={{ .Values.logLevel }}
+            {{- if .Values.apiKeys.existingSecret }}
+            - --api-key-file=/etc/facedown/api-keys
+            {{- end }}
+            {{- if .Values.tls.existingSecret }}
+            - --tls-cert=/etc/facedown/tls.crt
+            - --tls-key=/etc/facedown/tls.key
+            {{- end }}
+            {{- if or .Values.clientAddressHeader $proxied }}
+            - --client-address-header={{ .Values.clientAddressHeader | default "x-forwarded-for" }}
+            {{- end }}
+            {{- range .Values.corsOrigins }}
+            - {{ print "--cors-origin=" . | quote }}
+            {{- end }}
+            {{- range .Values.extraArgs }}
+            - {{ quote . }}
+            {{- end }}
+          env: {{- toYaml .Values.extraEnv | nindent 12 }}
+          ports:
+            - {name: http, containerPort: 8080}
+            - {name: grpc, containerPort: 50051}
+          startupProbe:
+            httpGet: {path: /readyz, port: http, scheme: {{ $scheme }}}
+            periodSeconds: 1
+            failureThreshold: 120
+          readinessProbe:
+            httpGet: {path: /readyz, port: http, scheme: {{ $scheme }}}
+            periodSeconds: 5
+            timeoutSeconds: 3
+          livenessProbe:
+            httpGet: {path: /healthz, port: http, scheme: {{ $scheme }}}
+            periodSeconds: 10
+            timeoutSeconds: 5
+          resources: {{- toYaml .Values.resources | nindent 12 }}
+          volumeMounts:
+            - {name: secrets, mountPath: /etc/facedown, readOnly: true}
+      volumes:
+        - name: secrets
+          projected:
+            defaultMode: 288 # r--r-----
+            sources:
+              - secret:
+                  {{- if .Values.redis.existingSecret }}
+                  name: {{ quote .Values.redis.existingSecret }}
+                  items: [{key: {{ quote .Values.redis.secretKey }}, path: redis-url}]
+                  {{- else }}
+                  name: {{ $name }}-redis
+                  items: [{key: url, path: redis-url}]
+                  {{- end }}
+              {{- if .Values.apiKeys.existingSecret }}
+              - secret:
+                  name: {{ quote .Values.apiKeys.existingSecret }}
+                  items: [{key: {{ quote .Values.apiKeys.secretKey }}, path: api-keys}]
+              {{- end }}
+              {{- with .Values.tls.existingSecret }}
+              - secret:
+                  name: {{ quote . }}
+                  items: [{key: tls.crt, path: tls.crt}, {key: tls.key, path: tls.key}]
+              {{- end }}

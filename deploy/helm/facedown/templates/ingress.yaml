@@ -1,0 +1,39 @@
+{{/* Only what is listed gets in, so no spelling of /metrics does. */}}
+{{- $api := "/facedown.v1.TableService" }}
+{{- $paths := dict
+  "http" (dict
+    "Prefix" (list "/v1" "/docs" $api)
+    "Exact" (list "/" "/index.html" "/app.js" "/style.css" "/icon.svg" "/licenses.txt" "/openapi.json"))
+  "grpc" (dict "Prefix" (list "/")) }}
+{{- range $port := list "http" "grpc" }}
+{{- $ingress := get $.Values.ingress $port }}
+{{- if $ingress.host }}
+{{- $name := include "facedown.name" $ }}
+---
+apiVersion: networking.k8s.io/v1
+kind: Ingress
+metadata:
+  name: {{ $name }}-{{ $port }}
+  labels: {{- include "facedown.labels" (list $ "server") | nindent 4 }}
+  annotations: {{- toYaml $ingress.annotations | nindent 4 }}
+spec:
+  {{- with $.Values.ingress.className }}
+  ingressClassName: {{ quote . }}
+  {{- end }}
+  {{- with $ingress.tlsSecret }}
+  tls: [{hosts: [{{ quote $ingress.host }}], secretName: {{ quote . }}}]
+  {{- end }}
+  rules:
+    - host: {{ quote $ingress.host }}
+      http:
+        paths:
+          {{- range $type, $list := get $paths $port }}
+          {{- range $list }}
+          - {path: {{ . }}, pathType: {{ $type }}, backend: {service: {name: {{ $name }}, port: {name: {{ $port }}}}}}
+          {{- end }}
+          {{- end }}
+{{- end }}
+{{- end }}
+{{- if and .Values.ingress.http.host (eq .Values.ingress.http.host .Values.ingress.grpc.host) }}
+{{- fail "ingress.http.host and ingress.grpc.host must differ." }}
+{{- end }}

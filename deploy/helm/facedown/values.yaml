@@ -1,0 +1,99 @@
+image:
+  # Build deploy/Dockerfile and push it where the cluster can pull it.
+  repository: facedown
+  # The chart's appVersion if empty.
+  tag: ""
+  pullPolicy: IfNotPresent
+  pullSecrets: []
+
+# Without the autoscaler.
+replicas: 2
+
+autoscaling:
+  enabled: true
+  minReplicas: 2
+  maxReplicas: 10
+  # Of the CPU request.
+  cpuPercent: 100
+
+# A replica is one event loop: it cannot use much more than one core.
+resources:
+  requests: {cpu: 500m, memory: 256Mi}
+  limits: {memory: 1Gi}
+
+redis:
+  # A Secret with the URL of your own Redis. Naming one leaves the bundled Redis out.
+  existingSecret: ""
+  secretKey: url
+  prefix: "facedown:"
+  # How many of Redis's replicas must have a commit before it is acknowledged.
+  wait: 0
+  # One pod with one volume, for trying Facedown out.
+  bundled:
+    image: redis:7.4-alpine
+    storage: 1Gi
+    storageClassName: ""
+    maxMemory: 256mb
+    resources:
+      requests: {cpu: 100m, memory: 128Mi}
+      limits: {memory: 640Mi}
+
+# A Secret with one API key a line. Without it, anyone who reaches the server can create tables.
+apiKeys:
+  existingSecret: ""
+  secretKey: keys
+
+# A kubernetes.io/tls Secret, for TLS on both of the pods' ports.
+tls:
+  existingSecret: ""
+
+# Any origin if empty.
+corsOrigins: []
+# The header in which your proxy reports the client's address; x-forwarded-for with an Ingress.
+clientAddressHeader: ""
+# Seconds, up to 5, for which a stopping replica is unready but still serves.
+drainDelay: 5
+logLevel: info
+# More flags of `facedown serve`, such as [--max-streams=10000], and more variables.
+extraArgs: []
+extraEnv: []
+
+service:
+  # Any other type publishes /metrics too.
+  type: ClusterIP
+  annotations: {}
+
+ingress:
+  className: ""
+  # REST, Server-Sent Events, Connect, gRPC-Web and the web client. A host turns it on.
+  http:
+    host: ""
+    tlsSecret: ""
+    annotations: {}
+  # A host turns it on. Most controllers need an annotation to speak gRPC to the pods.
+  grpc:
+    host: ""
+    tlsSecret: ""
+    annotations: {}
+
+networkPolicy:
+  enabled: true
+  # The peers that may call the replicas, such as your ingress controller and Prometheus. Any if empty.
+  from: []
+  # Where your own Redis is: its peers (any if empty) and its ports, Sentinel's included.
+  redisTo: []
+  redisPorts: [6379, 6380, 26379]
+
+monitoring:
+  # These two need the Prometheus Operator.
+  serviceMonitor: false
+  alerts: false
+  # A ConfigMap for Grafana's dashboard sidecar.
+  dashboard: false
+  # What your Prometheus selects by, such as {release: kube-prometheus-stack}.
+  labels: {}
+
+podAnnotations: {}
+nodeSelector: {}
+tolerations: []
+affinity: {}

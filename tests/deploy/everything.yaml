@@ -1,0 +1,24 @@
+# The chart's values with every option on.
+image: {repository: registry.example/facedown, tag: "1", pullSecrets: [{name: pull}]}
+redis: {existingSecret: my-redis, secretKey: address, prefix: "games: ", wait: 0}
+apiKeys: {existingSecret: my-keys}
+tls: {existingSecret: my-tls}
+corsOrigins: ["https://play.example"]
+drainDelay: 0.5
+logLevel: debug
+extraArgs: [--max-streams=10000]
+extraEnv: [{name: FACEDOWN_MAX_CREATES_PER_MINUTE, value: "1"}]
+autoscaling: {enabled: false}
+replicas: 3
+service: {type: NodePort, annotations: {example.com/note: "yes"}}
+ingress:
+  className: edge
+  http: {host: play.example, tlsSecret: my-tls, annotations: {example.com/note: "yes"}}
+  grpc: {host: grpc.example, tlsSecret: my-tls}
+networkPolicy:
+  from: [{namespaceSelector: {matchLabels: {kubernetes.io/metadata.name: edge}}}]
+  redisTo: [{ipBlock: {cidr: 192.0.2.0/24}}]
+monitoring: {serviceMonitor: true, alerts: true, dashboard: true, labels: {release: prometheus}}
+podAnnotations: {example.com/note: "yes"}
+nodeSelector: {kubernetes.io/os: linux}
+tolerations: [{key: games, operator: Exists}]

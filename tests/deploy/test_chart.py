@@ -1,0 +1,128 @@
+"""What the chart renders, and the server run just as it says."""
+
+import ssl
+import subprocess
+from base64 import b64decode
+from contextlib import contextmanager
+
+import httpx
+import pytest
+import trustme
+
+from facedown_service.config import Config
+from facedown_service.transports.http import connect, pages
+from tests.deploy.support import CHART, EVERYTHING, NEW_TABLE, facedown, redis, render, run
+from tests.support.redis import redis_server
+from tests.support.tools import FACEDOWN, need
+from tests.support.transports import TRANSPORTS
+
+pytestmark = pytest.mark.toolchain
+
+
+@contextmanager
+def pod(objects, secrets, folder, verify=None):
+    """The Deployment's container, with its volume in `folder`. All its probes have passed."""
+    spec = objects["Deployment/facedown"]["spec"]["template"]["spec"]
+    (container,), (volume,) = spec["containers"], spec["volumes"]
+    for source in (each["secret"] for each in volume["projected"]["sources"]):
+        for item in source["items"]:
+            (folder / item["path"]).write_text(secrets[source["name"]][item["key"]])
+    arguments = [
+        each.replace(container["volumeMounts"][0]["mountPath"], str(folder)) for each in container["args"]
+    ]
+    env = {variable["name"]: variable["value"] for variable in container["env"]}
+    probes = [container[f"{kind}Probe"]["httpGet"] for kind in ("startup", "readiness", "liveness")]
+    with facedown(FACEDOWN, *arguments, env=env, probe=probes[0]["path"], verify=verify) as server:
+        for probe in probes:
+            url = f"{probe['scheme']}:{server.http.partition(':')[2]}{probe['path']}"
+            assert httpx.get(url, verify=verify or False, trust_env=False).status_code == 200
+        yield server
+        server.terminate()
+        assert server.wait(spec["terminationGracePeriodSeconds"]) == 0
+
+
+@pytest.mark.parametrize("flags", [(), EVERYTHING], ids=["defaults", "everything"])
+def test_lint(flags):
+    run(need("helm"), "lint", "--strict", CHART, *flags)
+
+
+@pytest.mark.parametrize(
+    ("setting", "named"),
+    [
+        ("redis.existingsecret=typo", "existingsecret"),
+        ("drainDelay=6", "drainDelay"),
+        ("redis.wait=1", "redis.wait"),
+        ("ingress.http.host=a.example,ingress.grpc.host=a.example", "must differ"),
+    ],
+)
+def test_a_value_that_cannot_work_is_refused_by_name(setting, named):
+    done = subprocess.run([need("helm"), "template", CHART, "--set", setting], capture_output=True, text=True)
+    assert done.returncode != 0
+    assert named in done.stderr
+
+
+def test_the_pods_ports_are_the_servers_and_no_service_link_can_change_a_setting():
+    spec = render()["Deployment/facedown"]["spec"]["template"]["spec"]
+    ports = {port["name"]: port["containerPort"] for port in spec["containers"][0]["ports"]}
+    assert ports == {"http": Config().http_port, "grpc": Config().grpc_port}
+    assert spec["enableServiceLinks"] is False
+
+
+def test_the_ingress_lets_in_every_page_and_route_but_no_metrics():
+    (rule,) = render(*EVERYTHING)["Ingress/facedown-http"]["spec"]["rules"]
+
+    def gets_in(path):
+        return any(
+            path == each["path"]
+            or (each["pathType"] == "Prefix" and path.startswith(each["path"].rstrip("/") + "/"))
+            for each in rule["http"]["paths"]
+        )
+
+    assert [path for path in [*pages.load(), *connect.PATHS, "/v1/tables:join"] if not gets_in(path)] == []
+    assert not any(map(gets_in, ["/metrics", "/%6detrics", "/readyz"]))
+
+
+async def test_the_default_pod_keeps_its_tables_in_the_bundled_redis(tmp_path):
+    objects = render()
+    secret = {
+        key: b64decode(value).decode() for key, value in objects["Secret/facedown-redis"]["data"].items()
+    }
+    (container,) = objects["StatefulSet/facedown-redis"]["spec"]["template"]["spec"]["containers"]
+    env = {each["name"]: secret[each["valueFrom"]["secretKeyRef"]["key"]] for each in container["env"]}
+    arguments = [env[each[2:-1]] if each.startswith("$(") else each for each in container["args"]]
+    with redis(*container["command"], *arguments, folder=tmp_path) as port:
+        secret["url"] = secret["url"].replace("@facedown-redis:6379", f"@127.0.0.1:{port}")
+        with pod(objects, {"facedown-redis": secret}, tmp_path) as server:
+            async with TRANSPORTS["grpc"](server) as client:
+                created = await client.call("CreateTable", NEW_TABLE)
+        program, *probe = container["readinessProbe"]["exec"]["command"]
+        assert run(need(program), "-p", port, *probe, env=env) == "PONG\n"
+        assert created.view.table.id in run(need(program), "-p", port, "--scan", env=env)
+
+
+def test_a_pod_with_every_option_obeys_them(tmp_path):
+    authority, verify = trustme.CA(), ssl.create_default_context()
+    authority.configure_trust(verify)
+    issued = authority.issue_cert("127.0.0.1")
+    tls = {
+        "tls.crt": issued.cert_chain_pems[0].bytes().decode(),
+        "tls.key": issued.private_key_pem.bytes().decode(),
+    }
+    with redis_server(password="hush") as store:
+        secrets = {"my-redis": {"address": store.url}, "my-keys": {"keys": "one\ntwo\n"}, "my-tls": tls}
+        with (
+            pod(render(*EVERYTHING), secrets, tmp_path, verify) as server,
+            httpx.Client(base_url=server.http, verify=verify, trust_env=False) as client,
+        ):
+
+            def create(key, address, origin="https://play.example"):
+                headers = {"authorization": f"Bearer {key}", "x-forwarded-for": address, "origin": origin}
+                return client.post("/v1/tables", json={"settings": {"criminalDance": {}}}, headers=headers)
+
+            assert create("three", "192.0.2.1").status_code == 401
+            assert create("two", "192.0.2.2").headers["access-control-allow-origin"] == "https://play.example"
+            assert 429 in [create("two", "192.0.2.2").status_code for _ in range(3)]
+            stranger = create("one", "192.0.2.3", "https://other.example")
+            assert stranger.status_code == 200
+            assert "access-control-allow-origin" not in stranger.headers
+        assert {key[:7] for key in store.client.scan_iter()} == {b"games: "}

@@ -1,0 +1,101 @@
+"""The compose file's four services as local processes, with its commands, variables and nginx.conf."""
+
+import json
+from contextlib import ExitStack, aclosing
+from types import SimpleNamespace
+
+import pytest
+
+from facedown.v1.table_service_pb2 import ListGamesRequest, SayRequest, WatchTableRequest
+from tests.deploy.support import DEPLOY, NEW_TABLE, facedown, free_ports, listens, redis, run, running
+from tests.support.tools import FACEDOWN, need
+from tests.support.transports import TRANSPORTS, Refused, http_client
+
+pytestmark = pytest.mark.toolchain
+
+
+@pytest.fixture(scope="module")
+def services():
+    config = run(need("docker-compose"), "--file", DEPLOY / "compose.yaml", "config", "--format", "json")
+    return json.loads(config)["services"]
+
+
+@pytest.fixture
+def proxy(services, tmp_path):
+    conf = (DEPLOY / "nginx.conf").read_text().replace("/tmp/", f"{tmp_path}/")
+    with ExitStack() as stack:
+        store = stack.enter_context(redis(*services["redis"]["command"], folder=tmp_path))
+        replicas = []
+        for name in services["proxy"]["depends_on"]:
+            env = {
+                k: v.replace("redis:6379", f"127.0.0.1:{store}")
+                for k, v in services[name]["environment"].items()
+            }
+            replica = stack.enter_context(facedown(FACEDOWN, "serve", env=env))
+            address = replica.http.removeprefix("http://")
+            *check, script = services[name]["healthcheck"]["test"][1:]
+            run(need(check[0]), *check[1:], script.replace("127.0.0.1:8080", address), env={})
+            conf = conf.replace(f"{name}:8080", address).replace(f"{name}:50051", replica.grpc)
+            replicas.append(replica)
+        http, grpc = free_ports(2)
+        for published, port in zip(services["proxy"]["ports"], (http, grpc), strict=True):
+            conf = conf.replace(f"listen {published['target']}", f"listen 127.0.0.1:{port}")
+        (tmp_path / "nginx.conf").write_text(conf)
+        command = need("nginx"), "-e", "stderr", "-c", tmp_path / "nginx.conf", "-g", "daemon off;"
+        nginx = stack.enter_context(running(*command, ready=listens(http)))
+        yield SimpleNamespace(
+            http=f"http://127.0.0.1:{http}", grpc=f"127.0.0.1:{grpc}", replicas=replicas, log=nginx.log
+        )
+
+
+async def test_every_transport_calls_and_watches_through_the_proxy(proxy):
+    for name, connect in TRANSPORTS.items():
+        async with connect(proxy) as client:
+            created = await client.call("CreateTable", NEW_TABLE)
+            table_id, token = created.view.table.id, created.token
+            async with aclosing(client.watch(WatchTableRequest(table_id=table_id), token=token)) as updates:
+                await anext(updates)
+                await client.call("Say", SayRequest(table_id=table_id, text=name), token=token)
+                while not (update := await anext(updates)).events:
+                    pass
+                assert name in str(update.events[-1])
+            with pytest.raises(Refused) as refusal:
+                await client.call("Say", SayRequest(table_id=table_id, text=name))
+            assert refusal.value.code == "UNAUTHENTICATED"
+            assert refusal.value.reason
+    for replica in proxy.replicas:
+        async with http_client(replica) as direct:
+            assert "facedown_call_seconds_count" in (await direct.get("/metrics")).text
+
+
+async def test_metrics_stay_inside_and_a_client_cannot_choose_its_address(proxy):
+    async with http_client(proxy) as client:
+        for path in ("/metrics", "/%6detrics"):
+            assert (await client.get(path)).status_code == 404
+    for name in ("rest", "grpc"):
+        async with TRANSPORTS[name](proxy) as client:
+            with pytest.raises(Refused, match="LIMIT_REACHED"):
+                for number in range(1, 255):
+                    await client.call(
+                        "CreateTable", NEW_TABLE, headers={"x-forwarded-for": f"192.0.2.{number}"}
+                    )
+
+
+async def test_calls_outlive_one_replica_and_an_event_source_both_and_no_token_is_logged(proxy):
+    async with TRANSPORTS["rest"](proxy) as rest, TRANSPORTS["grpc"](proxy) as grpc:
+        created = await rest.call("CreateTable", NEW_TABLE)
+        proxy.replicas[0].kill()
+        proxy.replicas[0].wait()
+        for client in (rest, grpc) * 3:
+            assert (await client.call("ListGames", ListGamesRequest())).games
+    proxy.replicas[1].kill()
+    proxy.replicas[1].wait()
+    async with http_client(proxy) as client:
+        watch = await client.get(
+            f"/v1/tables/{created.view.table.id}:watch", params={"access_token": created.token}
+        )
+        assert (watch.status_code, watch.headers["content-type"]) == (200, "text/event-stream")
+        # A worker logs a request before it takes the next, which comes on the same connection.
+        await client.get("/metrics")
+    assert ":watch" in proxy.log()
+    assert created.token not in proxy.log()

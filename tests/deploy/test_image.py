@@ -1,0 +1,48 @@
+"""The Dockerfile's steps, run without Docker on just the files that .dockerignore lets in."""
+
+import json
+import re
+import shutil
+import sys
+import tomllib
+
+import httpx
+import pytest
+import yaml
+
+from facedown_service.transports.http import pages
+from tests.deploy.support import CHART, DEPLOY, facedown, run
+from tests.support.tools import ROOT
+
+
+def steps(kind):
+    return re.findall(rf"^{kind} (.*)", (DEPLOY / "Dockerfile").read_text().replace("\\\n", ""), re.MULTILINE)
+
+
+def test_the_chart_asks_for_this_versions_image():
+    version = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["version"]
+    assert yaml.safe_load((CHART / "Chart.yaml").read_text())["appVersion"] == version
+
+
+@pytest.mark.toolchain
+@pytest.mark.timeout(600)
+def test_the_build_gives_a_server_that_needs_no_source(tmp_path):
+    def here(text):
+        return re.sub(r"(/opt/facedown|/src|/data)\b", rf"{tmp_path}\1", text)
+
+    source = tmp_path / "src"
+    source.mkdir()
+    for name in re.findall(r"^!(.*)", (ROOT / ".dockerignore").read_text(), re.MULTILINE):
+        if (ROOT / name).is_dir():
+            shutil.copytree(ROOT / name, source / name, ignore=shutil.ignore_patterns("__pycache__"))
+        elif (ROOT / name).exists():
+            shutil.copy(ROOT / name, source / name)
+    run("sh", "-c", here(steps("RUN")[0]).replace("python -m", f"'{sys.executable}' -m"))
+    shutil.rmtree(source)
+
+    env = dict(pair.split("=") for pair in here(steps("ENV")[0]).split())
+    command = json.loads(steps("ENTRYPOINT")[0]) + json.loads(steps("CMD")[0])
+    with facedown(*command, env=env) as server, httpx.Client(base_url=server.http, trust_env=False) as client:
+        for path in [*pages.load(), "/v1/games?language=zh-Hant"]:
+            assert client.get(path).status_code == 200, path
+    assert list(tmp_path.glob("data/**/*.db"))
