@@ -1,10 +1,25 @@
+"""Servers shared by the tests that leave the processes alone."""
+
 import pytest
 
+from tests.support.redis import redis_server
 from tests.support.servers import serve
 
 
 @pytest.fixture(scope="session")
 def server():
-    """A sandbox on the embedded store, shared by the tests that leave the process alone."""
+    """A sandbox on the embedded store."""
     with serve("--sandbox") as sandbox:
+        yield sandbox
+
+
+@pytest.fixture(scope="session")
+def shared_redis():
+    with redis_server() as redis:
+        yield redis
+
+
+@pytest.fixture(scope="session")
+def server_on_redis(shared_redis):
+    with serve("--sandbox", "--redis", shared_redis.url) as sandbox:
         yield sandbox

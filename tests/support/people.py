@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 import pytest
 
 from facedown.v1 import table_pb2, table_service_pb2
-from tests.support.transports import Refused
+from tests.support.transports import TRANSPORTS, Refused
 
 NAMES = ["Ada", "Bo", "Cy", "Di", "Eve", "Fay", "Gus", "Hal", "Ivy", "Jo"]
 PATIENCE = 60
@@ -203,3 +203,9 @@ async def play_out(people):
     while not is_over(table):
         table = (await people[table.waiting_on[0] - 1].act()).view.table
     return table
+
+
+@asynccontextmanager
+async def connected(server, transport="grpc"):
+    async with TRANSPORTS[transport](server) as client:
+        yield Api(client)
