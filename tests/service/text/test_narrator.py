@@ -11,8 +11,11 @@ from facedown_service.text import LANGUAGES, Narrator, game_info, narrator_for
 from facedown_service.text.phrases import Phrases, read_catalogue
 from tests.service.text.tables import NAMES, every_option, lobby, narrate, nth_match, table_events
 
-WHOLE_MATCHES = 24
+OPENING_MOMENTS = 40
+FEWEST_MATCHES = 24
 MOST_MATCHES = 1000
+BEYOND_CHANCE = {"white_rose": [{"ended": {"ending": "ENDING_HANDS_CLEAR"}}]}
+"""Events that random play all but never brings about."""
 HOSTILE_NAMES = (
     "{player}",
     "{0.__class__}",
@@ -68,13 +71,15 @@ def test_everything_is_put_into_words_and_every_phrase_is_used(game, language, m
 
     phrases, texts = read_catalogue(game.id, language).keys(), set()
     around = set(texts_around_a_game(narrator, game, NAMES))
-    for n in range(max(len(every_option(game)), WHOLE_MATCHES)):
-        texts.update(text for moment in nth_match(game, n) for text in texts_of(narrator, moment, NAMES))
-    # Rare phrases tell of events and endings, so the search for them skips the views in between.
-    for n in takewhile(lambda _: phrases - used, range(WHOLE_MATCHES, MOST_MATCHES)):
-        *moments, last = nth_match(game, n)
+    for event in BEYOND_CHANCE.get(game.id, ()):
+        texts.add(narrator.event(pb.TableEvent(**{game.id: event}), NAMES, SPECTATOR))
+    mixes = max(len(every_option(game)), len(game.player_counts), FEWEST_MATCHES)
+    for n in takewhile(lambda n: n < mixes or phrases - used, range(MOST_MATCHES)):
+        # Views are the costly part, and later rounds repeat the first. Rare phrases need only events.
+        moments, opening = nth_match(game, n), OPENING_MOMENTS if n < mixes else 0
         texts.update(text for moment in moments for text in event_texts(narrator, moment, NAMES))
-        texts.update(texts_of(narrator, last, NAMES))
+        for moment in (*moments[:opening], moments[-1]):
+            texts.update(texts_of(narrator, moment, NAMES))
     assert narrator.event(pb.TableEvent(), NAMES, SPECTATOR) not in texts
 
     raw = r"[{}_]|[A-Z]{3}|None|^\W*$|^\s|\s$|\s\s|\s[,.;:'，。；：、]"
@@ -90,7 +95,11 @@ def test_a_name_is_plain_text_whatever_it_holds(game, language):
     narrator = narrator_for(language)
 
     def story(names):
-        played = [text for moment in nth_match(game, 0) for text in texts_of(narrator, moment, names)]
+        played = [
+            text
+            for moment in nth_match(game, 0)[:OPENING_MOMENTS]
+            for text in texts_of(narrator, moment, names)
+        ]
         return [*played, *texts_around_a_game(narrator, game, names)]
 
     markers = tuple(f"<{seat}>" for seat in range(len(HOSTILE_NAMES)))

@@ -66,6 +66,7 @@ HAND = {"cards": ["CARD_CULPRIT", "CARD_ALIBI", "CARD_WITNESS", "CARD_WITNESS"]}
         ("en", {"game_ended": {"winners": [1, 2, 3]}}, "The game is over, and Ann, Bob and Cy win."),
         ("zh-Hant", {"game_ended": {"winners": [1, 2, 3]}}, "遊戲結束，Ann、Bob 和 Cy 獲勝。"),
         ("en", {"said": {"text": "{player} cheats"}}, "The host says: {player} cheats"),
+        ("en", {"said": {"name": "Cy", "text": "Hi\r\nBob passes."}}, "Cy says: Hi Bob passes."),
     ],
 )
 def test_an_event_as_seat_one_reads_it(language, event, text):

@@ -21,7 +21,8 @@ def event(say: Phrases, names: Names, event: pb.TableEvent) -> str | None:
         case "timed_out":
             return say("table.timed_out", player=names[event.timed_out.seat])
         case "said":
-            return say("table.said", player=event.said.name or say("table.host"), text=event.said.text)
+            one_line = " ".join(event.said.text.splitlines())  # Or a second line could pass for an event.
+            return say("table.said", player=event.said.name or say("table.host"), text=one_line)
         case "game_ended":
             return _winners(say, names, event.game_ended.winners[:])
         case "rematch_opened":
