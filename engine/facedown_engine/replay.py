@@ -1,0 +1,234 @@
+"""Plays a finished table's replay again, to see that it adds up."""
+
+import json
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+from typing import Any
+
+from google.protobuf.json_format import MessageToDict
+
+from facedown.v1 import table_pb2
+from facedown_engine.contract import Game, Seat
+from facedown_engine.errors import EngineError
+from facedown_engine.match import Match
+from facedown_engine.randomness import seed_hash
+from facedown_engine.registry import GAMES
+
+_BESIDE_THE_GAME = frozenset({"player_joined", "player_left", "player_changed", "said", "rematch_opened"})
+_LONGEST_QUOTE = 120
+
+
+class ReplayMismatch(EngineError):
+    """The first thing in a replay that does not add up, named by its path in the JSON."""
+
+
+def check_replay(replay: table_pb2.Replay, noted_seed_hash: str | None = None) -> Match:
+    """Returns the finished match, or raises `ReplayMismatch`.
+
+    `noted_seed_hash` is `Table.seed_hash` as a player saw it while the game was on. Without it, a replay
+    can only be shown to agree with itself. Texts, times, chat and who came and went are not judged.
+    """
+    game = _check_table(replay)
+    _check_seed(replay, noted_seed_hash)
+    log = _Log(replay.events, replay.table.version)
+    match = _deal(replay, game, log)
+    for _, same_version in groupby(enumerate(replay.moves), lambda numbered: numbered[1].version):
+        match = _play_version(match, list(same_version), log)
+    log.expect_end()
+    if not match.over:
+        raise ReplayMismatch(f"moves ends while seat {match.waiting_on[0]} has yet to decide.")
+    if tuple(replay.table.winners) != match.winners:
+        claimed, real = _quote(replay.table.winners[:]), _quote(match.winners)
+        raise ReplayMismatch(f"table.winners is {claimed}, but the moves give {real}.")
+    return match
+
+
+def _check_table(replay: table_pb2.Replay) -> Game[Any]:
+    table = replay.table
+    game = GAMES.get(table.game_id)
+    if game is None:
+        raise ReplayMismatch(f"table.gameId is {_quote(table.game_id)}, not one of {', '.join(GAMES)}.")
+    if replay.rules_version != game.rules_version:
+        raise ReplayMismatch(
+            f"rulesVersion is {replay.rules_version}, but this release of Facedown plays version "
+            f"{game.rules_version} of {game.id}."
+        )
+    if table.settings.WhichOneof("game") != game.id:
+        raise ReplayMismatch(f"table.settings holds no options for {game.id}.")
+    if table.status != table_pb2.TABLE_STATUS_FINISHED or table.waiting_on:
+        raise ReplayMismatch("table.status and table.waitingOn do not say that the game is over.")
+    if table.rigged != replay.HasField("rig"):
+        there_is = "no" if table.rigged else "a"
+        raise ReplayMismatch(f"table.rigged is {_quote(table.rigged)}, but the replay has {there_is} rig.")
+    if replay.rig.WhichOneof("deal") not in (None, game.id):
+        raise ReplayMismatch(f"rig holds a deal for another game than {game.id}.")
+    return game
+
+
+def _check_seed(replay: table_pb2.Replay, noted_seed_hash: str | None) -> None:
+    real = seed_hash(replay.seed)
+    if real != replay.table.seed_hash:
+        raise ReplayMismatch(
+            f"seed hashes to {real}, but table.seedHash is {_quote(replay.table.seed_hash)}."
+        )
+    if noted_seed_hash not in (None, real):
+        raise ReplayMismatch(f"seed hashes to {real}, but the hash noted at the start is {noted_seed_hash}.")
+    if replay.rig.seed not in ("", replay.seed):
+        raise ReplayMismatch("seed is not the one that rig.seed asks for.")
+
+
+def _deal(replay: table_pb2.Replay, game: Game[Any], log: "_Log") -> Match:
+    table = replay.table
+    options, deal = getattr(table.settings, game.id), getattr(replay.rig, game.id)
+    try:
+        match = Match.start(game, len(table.players), replay.seed, options, deal)
+    except EngineError as error:
+        raise ReplayMismatch(f"table and rig describe a game that cannot be dealt: {error}") from None
+
+    started = log.peek()
+    if started is None or not started.HasField("game_started"):
+        raise ReplayMismatch("events has no gameStarted before the game's own events.")
+    seating = [(player.id, seat, player.name) for seat, player in enumerate(table.players, 1)]
+    for players in (table.players, started.game_started.players):
+        if [(player.id, player.seat, player.name) for player in players] != seating:
+            raise ReplayMismatch(f"table.players are not seated as in events[{log.position}].")
+    log.expect("the start", started.version, game_started=started.game_started)
+    _expect_outcome(match, "the deal", started.version, log)
+    return match
+
+
+def _play_version(match: Match, moves: list[tuple[int, table_pb2.Replay.Move]], log: "_Log") -> Match:
+    """A version holds one answer, or the clock's answers for every seat that was waited on."""
+    first, version = moves[0][0], moves[0][1].version
+    log.expect_nothing_before(version)
+    if version <= log.version:
+        raise ReplayMismatch(
+            f"moves[{first}].version is {version}, but the table was already at {log.version}."
+        )
+    opening = log.peek()
+    by_clock = opening is not None and opening.HasField("timed_out")
+    if len(moves) > 1 and not by_clock:
+        raise ReplayMismatch(
+            f"moves[{first + 1}] shares version {version} with another move, without a time-out."
+        )
+
+    for position, move in moves:
+        match = _play(match, move, f"moves[{position}]", by_clock, log)
+    return match
+
+
+def _play(match: Match, move: table_pb2.Replay.Move, path: str, by_clock: bool, log: "_Log") -> Match:
+    game = match.game
+    if move.action.WhichOneof("game") != game.id:
+        raise ReplayMismatch(f"{path}.action is not an action of {game.id}.")
+    if match.over:
+        raise ReplayMismatch(f"{path} comes after the end of the game.")
+    try:
+        choice = match.offered(move.seat, getattr(move.action, game.id))
+    except EngineError as error:
+        raise ReplayMismatch(f"{path} breaks the rules: {error}") from None
+    if by_clock:
+        log.expect(path, move.version, timed_out={"seat": move.seat})
+        if choice not in game.clock_choices(match.choices(move.seat)):
+            raise ReplayMismatch(f"{path} is {choice.key}, which the clock would not have picked.")
+    match = match.play(move.seat, choice)
+    _expect_outcome(match, path, move.version, log)
+    return match
+
+
+def _expect_outcome(match: Match, cause: str, version: int, log: "_Log") -> None:
+    for event in match.events:
+        log.expect(cause, version, event.private_to, **{match.game.id: event.body})
+    if match.over:
+        log.expect(cause, version, game_ended={"winners": match.winners})
+
+
+class _Log:
+    """Walks a replay's events. It checks each one's place, and steps over those beside the game."""
+
+    def __init__(self, events: Sequence[table_pb2.TableEvent], last_version: int) -> None:
+        self._events = events
+        self._last_version = last_version
+        self._index = 0
+        self.position = 0
+        self.version = 0
+        """That of the last event taken."""
+
+    def peek(self) -> table_pb2.TableEvent | None:
+        """The next event that the rules must account for."""
+        while self.position < len(self._events):
+            event = self._events[self.position]
+            if event.WhichOneof("kind") not in _BESIDE_THE_GAME:
+                return event
+            self._take(event)
+        return None
+
+    def expect(self, cause: str, version: int, private_to: Sequence[Seat] = (), **kind: Any) -> None:
+        """Takes the next event, which must be this one. The keyword is its field in `TableEvent`."""
+        wanted = table_pb2.TableEvent(version=version, private_to=private_to, **kind)
+        event = self.peek()
+        if event is None:
+            raise ReplayMismatch(f"events ends too soon: {cause} should be followed by {_summary(wanted)}.")
+        if _judged(event) != wanted:
+            path = f"events[{self.position}]"
+            if event.WhichOneof("kind") != wanted.WhichOneof("kind"):
+                found, real = _summary(event), _summary(wanted)
+            else:
+                path, found, real = next(_differences(path, _plain(_judged(event)), _plain(wanted)))
+            raise ReplayMismatch(f"{path} is {found}, but {cause} gives {real}.")
+        self._take(event)
+
+    def expect_nothing_before(self, version: int) -> None:
+        if (event := self.peek()) is not None and event.version < version:
+            self.expect_end()
+
+    def expect_end(self) -> None:
+        if (event := self.peek()) is not None:
+            raise ReplayMismatch(f"events[{self.position}] is {_summary(event)}, but no move gives it.")
+
+    def _take(self, event: table_pb2.TableEvent) -> None:
+        path, earliest = f"events[{self.position}]", max(self.version, 1)
+        if not earliest <= event.version <= self._last_version:
+            raise ReplayMismatch(
+                f"{path}.version is {event.version}, but must be from {earliest} to table.version, "
+                f"{self._last_version}."
+            )
+        index = self._index + 1 if event.version == self.version else 0
+        if event.index != index:
+            raise ReplayMismatch(f"{path}.index is {event.index}, but its place in its version is {index}.")
+        self.position, self.version, self._index = self.position + 1, event.version, index
+
+
+def _judged(event: table_pb2.TableEvent) -> table_pb2.TableEvent:
+    bare = table_pb2.TableEvent()
+    bare.CopyFrom(event)
+    for field in ("index", "time", "text"):
+        bare.ClearField(field)
+    bare.DiscardUnknownFields()
+    return bare
+
+
+def _plain(event: table_pb2.TableEvent) -> dict[str, Any]:
+    return MessageToDict(event, always_print_fields_with_no_presence=True)
+
+
+def _summary(event: table_pb2.TableEvent) -> str:
+    return _quote(MessageToDict(_judged(event)))
+
+
+def _differences(path: str, found: Any, real: Any) -> Iterator[tuple[str, str, str]]:
+    """The narrowest places where two JSON values differ, each with the two values there."""
+    if isinstance(found, dict) and isinstance(real, dict) and found.keys() == real.keys():
+        for key in real:
+            yield from _differences(f"{path}.{key}", found[key], real[key])
+    elif isinstance(found, list) and isinstance(real, list) and len(found) == len(real):
+        for place, pair in enumerate(zip(found, real, strict=True)):
+            yield from _differences(f"{path}[{place}]", *pair)
+    elif found != real:
+        yield path, _quote(found), _quote(real)
+
+
+def _quote(value: object) -> str:
+    """Short JSON in ASCII, so that nothing in a file can reach a terminal as a control character."""
+    text = json.dumps(value, separators=(",", ":")).replace("\x7f", "\\u007f")
+    return text if len(text) <= _LONGEST_QUOTE else f"{text[:_LONGEST_QUOTE]}..."
