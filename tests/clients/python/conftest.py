@@ -1,7 +1,7 @@
 import pytest
 
 from facedown_client import Client
-from tests.clients.python.relay import relay_to
+from tests.clients.relay import relay_to
 
 
 @pytest.fixture

@@ -17,7 +17,7 @@ from facedown_client import (
 )
 from facedown_client._connections import Address
 from facedown_service.errors import ApiError, Reason
-from tests.clients.python.relay import fail_with
+from tests.clients.relay import fail_with
 from tests.support.tools import ROOT
 
 
@@ -156,3 +156,12 @@ def test_the_example_plays_a_whole_game(server):
     run = subprocess.run([sys.executable, example, server.grpc], capture_output=True, text=True)
     assert (run.returncode, run.stderr) == (0, "")
     assert re.search(r"The game is over, and .* wins?\.\n$", run.stdout)
+
+
+def test_the_snippet_in_the_manual_runs(server):
+    snippet = re.search(r"```python\n(.*?)```", (ROOT / "docs/clients.md").read_text(), re.DOTALL)[1]
+    assert "127.0.0.1:50051" in snippet
+    script = snippet.replace("127.0.0.1:50051", server.grpc)
+    run = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
+    assert run.stderr == ""
+    assert run.stdout == "Ann sits down.\nBob sits down.\nBob says: Hello!\n"

@@ -34,6 +34,7 @@ async def play_seat(player, outages):
     assert watched == await player.list_events()
 
 
+@pytest.mark.toolchain
 async def test_a_rolling_restart_shows_no_error():
     with redis_server() as redis, serve("--redis", redis.url) as one, serve("--redis", redis.url) as two:
         async with Client([one.grpc, two.grpc]) as client, asyncio.TaskGroup() as tasks:

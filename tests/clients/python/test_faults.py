@@ -6,7 +6,7 @@ import pytest
 from facedown_client import Client, LimitReached, NotFound, ServerFault, Unauthenticated, Unavailable
 from facedown_service.errors import ApiError, Reason
 from tests.clients.nowhere import dead_address
-from tests.clients.python.relay import end_quietly, fail_with, lose_reply, refuse, stall
+from tests.clients.relay import end_quietly, fail_with, lose_reply, refuse, stall
 
 
 async def reset_stream(context):

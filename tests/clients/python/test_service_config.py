@@ -7,7 +7,7 @@ import pytest
 
 from facedown.v1 import table_service_pb2
 from facedown.v1.table_service_pb2_grpc import TableServiceStub
-from tests.clients.python.relay import refuse
+from tests.clients.relay import refuse
 from tests.support.tools import ROOT
 
 CONFIG = (ROOT / "proto/service_config.json").read_text()

@@ -1,3 +1,4 @@
+import asyncio
 import os
 import signal
 import subprocess
@@ -6,6 +7,7 @@ import pytest
 from click.testing import CliRunner
 
 from facedown_service.cli.demo import command
+from tests.clients.relay import relay_to, stall
 from tests.support.servers import clean_environment
 from tests.support.tools import FACEDOWN
 
@@ -14,13 +16,15 @@ def demo(server, *arguments, **env):
     return CliRunner().invoke(command, arguments, env={"FACEDOWN_SERVER": server.grpc, **env})
 
 
-def start_alone(folder, **streams):
+def start(folder, *arguments, **streams):
     environment = clean_environment(TMPDIR=str(folder))
-    return subprocess.Popen([FACEDOWN, "demo"], env=environment, stderr=subprocess.PIPE, text=True, **streams)
+    return subprocess.Popen(
+        [FACEDOWN, "demo", *arguments], env=environment, stderr=subprocess.PIPE, text=True, **streams
+    )
 
 
 def test_it_brings_its_own_server_and_leaves_nothing(tmp_path):
-    process = start_alone(tmp_path, stdout=subprocess.PIPE)
+    process = start(tmp_path, stdout=subprocess.PIPE)
     told, complaints = process.communicate()
     assert (process.returncode, complaints) == (0, "")
     assert told.startswith("Criminal Dance\n")
@@ -31,18 +35,20 @@ def test_it_brings_its_own_server_and_leaves_nothing(tmp_path):
 def test_a_closed_pipe_ends_it_quietly(tmp_path):
     reader, writer = os.pipe()
     os.close(reader)
-    process = start_alone(tmp_path, stdout=writer)
+    process = start(tmp_path, stdout=writer)
     os.close(writer)
     assert (process.communicate()[1], process.returncode) == ("", 0)
     assert not list(tmp_path.iterdir())
 
 
-def test_ctrl_c_ends_it_quietly(tmp_path):
-    process = start_alone(tmp_path, stdout=subprocess.PIPE)
-    process.stdout.readline()
-    process.send_signal(signal.SIGINT)
-    assert (process.communicate()[1], process.returncode) == ("", 130)
-    assert not list(tmp_path.iterdir())
+async def test_ctrl_c_ends_it_quietly_and_deletes_its_table(server, tmp_path):
+    async with relay_to(server.grpc) as relay:
+        relay.faults["StartGame"] = [stall] * 10
+        process = start(tmp_path, "--server", relay.address, stdout=subprocess.PIPE)
+        await asyncio.to_thread(process.stdout.readline)
+        process.send_signal(signal.SIGINT)
+        _, complaints = await asyncio.to_thread(process.communicate)
+    assert (complaints, process.returncode, relay.calls["DeleteTable"]) == ("", 130, 1)
 
 
 def test_game_players_and_language_are_heeded(server):

@@ -76,6 +76,7 @@ def test_friends_meet_chat_and_part(server):
             assert bob.exit_code() == 0
 
 
+@pytest.mark.toolchain
 async def test_a_lost_connection_is_shown_and_mended():
     with serve() as server:
         async with Client(server.grpc) as client:
