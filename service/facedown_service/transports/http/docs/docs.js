@@ -9,7 +9,8 @@ const resolve = (schema) => (schema.$ref ? api.components.schemas[nameOf(schema)
 
 function typeName(schema) {
   if (schema.items) return `list of ${typeName(schema.items)}`;
-  return schema.$ref ? nameOf(schema).replace(/^facedown\.|\bv\d+\./g, "") : (schema.format ?? schema.type);
+  if (schema.$ref) return nameOf(schema).replace(/^facedown\.|\bv\d+\./g, "");
+  return schema.examples ? `such as "${schema.examples[0]}"` : (schema.format ?? schema.type);
 }
 
 function fields(schema) {

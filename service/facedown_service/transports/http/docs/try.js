@@ -80,10 +80,12 @@ export function tryForm(call) {
   const button = element("button", {}, "Send");
   const status = element("output", {});
   const [command, reply] = [0, 1].map(() => element("pre", { tabIndex: 0 }));
-  const names = ["token", ...call.parameters.filter((each) => each.in !== "header").map((each) => each.name)];
+  const names = call.parameters.filter((each) => each.in !== "header").map((each) => each.name);
   const form = element(
     "form",
     {},
+    // A call that names no table takes an API key if anything, never a table's token.
+    control("input", "token", () => (names.includes("tableId") && known.token) || ""),
     names.map((name) => control("input", name, () => known[name] ?? "")),
     call.body && control("textarea", "body", () => sample(call.body, call.resolve)),
     element("div", {}, button, status),
