@@ -148,6 +148,10 @@ async def test_a_certificate_is_checked_and_a_client_can_show_its_own():
         for url in (untrusting, misnamed):
             assert "certificate that is not trusted" in await refusal_of(redis_url=url)
 
+        with pytest.raises(StoreUnavailable, match="start the URL with rediss"):
+            async with opened(redis_url=f"redis://127.0.0.1:{redis.port}"):
+                pass
+
         redis.client.config_set("tls-auth-clients", "yes")
         with pytest.raises(StoreUnavailable):
             async with opened(redis_url=redis.url):

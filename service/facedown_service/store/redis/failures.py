@@ -1,5 +1,6 @@
 """Turns redis-py's errors into the store's, in words that hold no password, key or value."""
 
+import re
 import ssl
 
 from redis.exceptions import (
@@ -10,7 +11,7 @@ from redis.exceptions import (
 )
 
 from facedown_service.store.contract import StoreUnavailable
-from facedown_service.store.redis.url import Address, Mode
+from facedown_service.store.redis.url import Access, Address, Mode
 
 DENIED_IN_SCRIPT = ("The user executing the script", "ACL failure in script")
 MEANINGS = {
@@ -41,14 +42,14 @@ def refusal(address: Address, error: RedisError) -> StoreUnavailable:
     return StoreUnavailable(f"Redis at {address} answered: {detail}.")
 
 
-def breakdown(address: Address, mode: Mode, error: BaseException) -> StoreUnavailable:
+def breakdown(address: Address, access: Access, error: Exception, *, was_up: bool) -> StoreUnavailable:
     """For whatever ended a connection, or kept one from being made."""
-    server = f"{'Sentinel' if mode is Mode.SENTINEL else 'Redis'} at {address}"
+    server = f"{'Sentinel' if access.mode is Mode.SENTINEL else 'Redis'} at {address}"
     cause = error.__cause__
     if isinstance(error, StoreUnavailable):
         return error
     if isinstance(error, AuthenticationError | AuthenticationWrongNumberOfArgsError):
-        password = "sentinel_password" if mode is Mode.SENTINEL else "password"
+        password = "sentinel_password" if access.mode is Mode.SENTINEL else "password"
         return Unusable(f"{server} refused the login: the URL's {password} is wrong, missing or not needed.")
     if isinstance(cause, ssl.SSLCertVerificationError):
         return Unusable(
@@ -63,4 +64,7 @@ def breakdown(address: Address, mode: Mode, error: BaseException) -> StoreUnavai
         return StoreUnavailable(f"{server} did not answer in time.")
     if isinstance(cause, ConnectionRefusedError | FileNotFoundError):
         return StoreUnavailable(f"{server} is not accepting connections.")
+    if not was_up and re.search("reset by peer|closed by server", str(error)):
+        hint = "a client certificate, give ssl_certfile" if access.tls else "TLS, start the URL with rediss"
+        return StoreUnavailable(f"{server} hung up at once. If it asks for {hint}.")
     return StoreUnavailable(f"The connection to {server} failed: {str(error).rstrip('.')}.")

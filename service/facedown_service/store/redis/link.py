@@ -103,7 +103,7 @@ class Link:
         self._failure, self._connected_at, self._last_logged = None, self._loop.time(), ""
 
     def _go_down(self, error: Exception) -> None:
-        failure = breakdown(self.address, self._access.mode, error)
+        failure = breakdown(self.address, self._access, error, was_up=self._connected_at is not None)
         self._fail_unanswered(failure)
         if self._last_logged not in (None, str(failure)):
             log.warning("%s", failure)
