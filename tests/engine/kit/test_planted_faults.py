@@ -121,7 +121,7 @@ def test_a_game_that_another_process_cannot_import():
 
 def test_a_rumor_that_draws_among_kinds_instead_of_cards():
     by_kind = drawing_with(DANCE, lambda rng, hand: rng.choice(sorted(set(hand))))
-    assert_fails("fair draws", by_kind, "Unfair: the Rumor", effort=1)
+    assert_fails("fair draws", by_kind, "Unfair: the Rumor")
 
 
 def test_a_draw_that_never_takes_the_last_card():

@@ -19,7 +19,7 @@ PRIVATE_EVENTS = [
 
 def assert_leaks(game, through):
     with pytest.raises(kit.CheckFailed, match=f"A secret leaks to .* through {through}"):
-        kit.CHECKS["twins"](game, 1)
+        kit.CHECKS["twins"](game, 0.5)
 
 
 def retold(game, retell):
