@@ -19,6 +19,9 @@ export function Dock({ hand, choosing, suggestion }: Props) {
   const { decision } = you;
   const dock = useRef<HTMLElement>(null);
   const prompt = useRef<HTMLHeadingElement>(null);
+  const [lookedAt, setLookedAt] = useState("");
+  const explained = hand.find(({ key }) => key === lookedAt) ?? hand[0];
+  const lastLearned = you.learned.at(-1);
   const waitingFor = table.waitingOn.map((seat) => table.players[seat - 1]?.name ?? "");
   const groups = [...new Set(choosing.buttons.map(({ choice }) => choice.group))];
 
@@ -27,12 +30,18 @@ export function Dock({ hand, choosing, suggestion }: Props) {
     if (!decision) return;
     if (choosing.handIndex !== undefined) {
       document.querySelector<HTMLElement>(".target, .answers .primary")?.focus();
+    } else if (choosing.putBack !== undefined) {
+      document.querySelectorAll<HTMLElement>(".hand button")[choosing.putBack]?.focus();
     } else if (document.activeElement?.matches("body, .prompt")) {
-      const firstSeat = document.querySelector<HTMLElement>(".target");
-      (firstSeat ?? prompt.current)?.focus({ preventScroll: true });
-      (firstSeat ? prompt : dock).current?.scrollIntoView({ block: "nearest" });
+      prompt.current?.focus({ preventScroll: true });
+      (choosing.openSeats.size ? prompt : dock).current?.scrollIntoView({ block: "nearest" });
     }
   }, [decision?.id, choosing.handIndex]);
+
+  function touch({ key }: Face, index: number) {
+    setLookedAt(key);
+    if (choosing.playableCards.has(key)) choosing.touchCard(key, index);
+  }
 
   return (
     <section class="dock" ref={dock} data-yours={decision ? true : undefined}>
@@ -59,21 +68,26 @@ export function Dock({ hand, choosing, suggestion }: Props) {
               ))}
           </div>
         ))}
+        {!decision && lastLearned && <SecretTag text={lastLearned.text} />}
         {decision && suggestion && <SecretTag text={t.suggestion(suggestion.label)} />}
       </div>
-      {hand.length > 0 && (
-        <div class="hand" role="group" aria-label={t.yourHand}>
-          {hand.map((face, index) => (
-            <button
-              key={`${index}.${face.key}`}
-              disabled={!choosing.playableCards.has(face.key)}
-              aria-pressed={choosing.handIndex === index}
-              onClick={() => choosing.touchCard(face.key, index)}
-            >
-              <Card face={face} withEffect />
-            </button>
-          ))}
-        </div>
+      <div class="hand" role="group" aria-label={t.yourHand}>
+        {hand.map((face, index) => (
+          <button
+            key={`${index}.${face.key}`}
+            aria-disabled={!choosing.playableCards.has(face.key)}
+            aria-pressed={choosing.handIndex === index}
+            onClick={() => touch(face, index)}
+          >
+            <Card face={face} withEffect />
+          </button>
+        ))}
+      </div>
+      {/* A phone's cards are too narrow for their effects. Screen readers still find them on the cards. */}
+      {explained && (
+        <p class="effect" aria-hidden="true">
+          <b>{explained.name}</b> {explained.description}
+        </p>
       )}
     </section>
   );

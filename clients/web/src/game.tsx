@@ -1,21 +1,18 @@
-import { type Hint, TableStatus } from "facedown-client";
+import { TableStatus } from "facedown-client";
 import { useEffect, useState } from "preact/hooks";
 import { Art } from "./art.js";
-import { DialogButton } from "./controls.js";
 import { Dock } from "./dock.js";
+import { Ending } from "./ending.js";
 import { Felt } from "./felt.js";
 import type { Scene } from "./games/drawing.js";
 import { drawingOf, namesOf } from "./games/index.js";
-import { Invite } from "./invite.js";
 import { Line, Log } from "./log.js";
-import { usePage } from "./page.js";
-import { PlayerRow } from "./players.js";
 import { Replaying } from "./replay.js";
 import { useRoom } from "./room-context.js";
-import { RulesButton } from "./rules.js";
 import { Seat } from "./seat.js";
-import { placeOf } from "./storage.js";
+import { Toolbar } from "./toolbar.js";
 import { useChoosing } from "./use-choosing.js";
+import { useHint } from "./use-hint.js";
 import { t } from "./words/index.js";
 
 /** A table once the cards are dealt. */
@@ -38,7 +35,7 @@ export function Game() {
           <Replaying drawing={drawing} onClose={() => setReplaying(false)} />
         ) : (
           <>
-            {finished && <Ending scene={scene} onReplay={() => setReplaying(true)} />}
+            {finished && <Ending how={scene.ending} onReplay={() => setReplaying(true)} />}
             <Felt
               scene={scene}
               drawing={drawing}
@@ -71,7 +68,7 @@ export function Game() {
             {scene.secrets}
           </section>
         )}
-        {scene.result && !finished && (
+        {scene.result && (
           <details class="panel">
             <summary>{scene.result.title}</summary>
             {scene.result.body}
@@ -79,71 +76,6 @@ export function Game() {
         )}
         <Log />
       </div>
-    </div>
-  );
-}
-
-/** The hint for the table as it is now. An older one would mislead, but its bars can stay until the next. */
-function useHint(wanted: boolean) {
-  const { session, table } = useRoom();
-  const [got, setGot] = useState<{ hint: Hint; version: number }>();
-  useEffect(() => {
-    let current = wanted;
-    if (wanted) {
-      session.getHint().then(
-        (hint) => current && setGot({ hint, version: table.version }),
-        () => current && setGot(undefined),
-      );
-    }
-    return () => void (current = false);
-  }, [wanted, session, table.version]);
-  if (!wanted || !got) return undefined;
-  return got.version === table.version ? got.hint : { ...got.hint, suggestion: undefined };
-}
-
-function Toolbar({
-  wantsHints,
-  setWantsHints,
-}: {
-  wantsHints: boolean;
-  setWantsHints(wanted: boolean): void;
-}) {
-  const { attempt } = usePage();
-  const { table, you, game, session, leave } = useRoom();
-  const me = table.status === TableStatus.PLAYING ? table.players[you.seat - 1] : undefined;
-  return (
-    <div class="toolbar">
-      <h1>
-        {game.name} {!you.seat && <span class="tag">{t.watching}</span>}
-      </h1>
-      {me && table.settings?.hints && (
-        <button aria-pressed={wantsHints} onClick={() => setWantsHints(!wantsHints)}>
-          {t.hints}
-        </button>
-      )}
-      {me && (
-        <button
-          aria-pressed={me.autopilot}
-          onClick={() => attempt(() => session.setAutopilot(!me.autopilot))}
-        >
-          {t.autopilot}
-        </button>
-      )}
-      <RulesButton game={game} />
-      <DialogButton label={t.table}>
-        <ol class="players">
-          {table.players.map((player) => (
-            <PlayerRow key={player.id} player={player} />
-          ))}
-        </ol>
-        {you.joinCode && !table.settings?.noSpectators && (
-          <>
-            <h3>{t.inviteToWatch}</h3>
-            <Invite code={you.joinCode} />
-          </>
-        )}
-        <button onClick={leave}>{t.leave}</button>
-      </DialogButton>
     </div>
   );
 }
@@ -160,30 +92,6 @@ function News({ title, body, busy }: NonNullable<Scene["result"]> & { busy: bool
         <button onClick={() => setPutAway(true)}>{t.continue}</button>
       </div>
       {body}
-    </section>
-  );
-}
-
-function Ending({ scene, onReplay }: { scene: Scene; onReplay(): void }) {
-  const { attempt, go } = usePage();
-  const { table, you, session, leave } = useRoom();
-  const winners = table.winners.map((seat) => table.players[seat - 1]?.name ?? "");
-  return (
-    <section class="panel ending">
-      <h2>
-        <Art name="crown" /> {table.winners.includes(you.seat) ? t.youWin : t.gameOver}
-      </h2>
-      <p>{t.winners(winners)}</p>
-      {scene.ending}
-      <div class="row">
-        {(you.seat > 0 || you.host) && (
-          <button class="primary" onClick={() => attempt(async () => go(placeOf(await session.rematch())))}>
-            {table.rematchTableId ? t.joinRematch : t.rematch}
-          </button>
-        )}
-        <button onClick={onReplay}>{t.replay}</button>
-        <button onClick={leave}>{t.leave}</button>
-      </div>
     </section>
   );
 }

@@ -1,5 +1,5 @@
 import type { TableEvent } from "facedown-client";
-import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import { useState } from "preact/hooks";
 import { SecretTag } from "./cards.js";
 import { useSingleAttempt } from "./page.js";
 import { useRoom } from "./room-context.js";
@@ -14,17 +14,6 @@ export function Log() {
   const { events, you, session } = useRoom();
   const [once] = useSingleAttempt();
   const [draft, setDraft] = useState("");
-  const lines = useRef<HTMLDivElement>(null);
-  const atEnd = useRef(true);
-
-  useLayoutEffect(() => {
-    if (atEnd.current) lines.current?.scrollTo(0, lines.current.scrollHeight);
-  }, [events.length]);
-
-  function noteScroll() {
-    const { scrollHeight, scrollTop, clientHeight } = lines.current!;
-    atEnd.current = scrollHeight - scrollTop - clientHeight < 80;
-  }
 
   function say(event: Event) {
     event.preventDefault();
@@ -39,10 +28,12 @@ export function Log() {
   return (
     <section class="panel log">
       <h2>{t.log}</h2>
-      <div ref={lines} role="log" aria-label={t.log} tabIndex={0} onScroll={noteScroll}>
-        {events.slice(-SHOWN_LINES).map((event) => (
-          <Line key={eventId(event)} event={event} />
-        ))}
+      <div role="log" aria-label={t.log} tabIndex={0}>
+        <div>
+          {events.slice(-SHOWN_LINES).map((event) => (
+            <Line key={eventId(event)} event={event} />
+          ))}
+        </div>
       </div>
       {(you.seat > 0 || you.host) && (
         <form class="row" onSubmit={say}>

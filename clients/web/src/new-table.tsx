@@ -57,11 +57,11 @@ export function NewTable({ game, name, apiKey, askForKey }: Props) {
           <Card face={face(key)} />
         ))}
       </div>
+      <h2>{game.name}</h2>
       <div class="row spread">
-        <h2>{game.name}</h2>
+        <p class="muted">{t.playerRange(game.minPlayers, game.maxPlayers)}</p>
         <RulesButton game={game} />
       </div>
-      <p class="muted">{t.playerRange(game.minPlayers, game.maxPlayers)}</p>
       <p class="blurb">{game.description}</p>
       {canHost && (
         <form onSubmit={submit} aria-busy={busy}>

@@ -4,7 +4,7 @@ import { Game } from "./game.js";
 import { Lobby } from "./lobby.js";
 import { usePage } from "./page.js";
 import { RoomContext } from "./room-context.js";
-import { forgetPlace, type Place, rememberPlace } from "./storage.js";
+import { forgetPlace, type Place, placeOf, rememberPlace } from "./storage.js";
 import { useTable } from "./use-table.js";
 import { t } from "./words/index.js";
 
@@ -25,9 +25,15 @@ export function Room({ place }: { place: Place }) {
     rememberPlace({ ...place, gameId: table.gameId, playerName: table.players[you.seat - 1]?.name ?? "" });
   }, [table?.id]);
 
-  // A shared screen has nobody to press a button, so it follows the players to their rematch.
+  // A shared screen has nobody to press a button, so it follows the players to their rematch. One that
+  // came after the rematch was opened has no place there, and stays.
   useEffect(() => {
-    if (table?.rematchTableId && !you?.seat) go({ ...place, tableId: table.rematchTableId });
+    if (!table?.rematchTableId || you?.seat) return;
+    const rematch = client.resume(table.rematchTableId, place.token);
+    rematch.getView().then(
+      () => go(placeOf(rematch)),
+      () => {},
+    );
   }, [table?.rematchTableId]);
 
   useEffect(() => {

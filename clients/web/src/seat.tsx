@@ -27,10 +27,6 @@ export function Seat({ player, scene, won, bars = [], choosing }: Props) {
       <div class="nameplate">
         <Avatar player={player} />
         <bdi title={name}>{name}</bdi>
-      </div>
-      <div class="holdings">
-        {scene &&
-          (typeof scene.hand === "number" ? <Backs count={scene.hand} /> : <Minis faces={scene.hand} />)}
         {scene?.score !== undefined && (
           <b class="score" role="img" aria-label={t.points(scene.score)} title={t.points(scene.score)}>
             ★{scene.score}
@@ -38,14 +34,26 @@ export function Seat({ player, scene, won, bars = [], choosing }: Props) {
         )}
       </div>
       <div class="front">
+        {scene &&
+          (typeof scene.hand === "number" ? (
+            <Backs count={scene.hand} />
+          ) : (
+            <span class="open-hand">
+              <Minis faces={scene.hand} />
+            </span>
+          ))}
         {scene?.front}
         {seat === you.seat && <span class="unseen">{t.you}</span>}
         {deciding && <span class="unseen">{t.deciding}</span>}
         {player.autopilot && <span class="tag">{t.autopilot}</span>}
       </div>
-      {bars.map(({ label, chances }) => (
-        <Bar label={label} chance={chances[seat - 1] ?? 0} />
-      ))}
+      {bars.length > 0 && (
+        <div class="bars">
+          {bars.map((bar) => (
+            <Bar {...bar} seat={seat} />
+          ))}
+        </div>
+      )}
       {won && (
         <span class="crown" role="img" aria-label={t.winner} title={t.winner}>
           <Art name="crown" />
@@ -65,11 +73,19 @@ export function Seat({ player, scene, won, bars = [], choosing }: Props) {
   );
 }
 
-function Bar({ label, chance }: { label: string; chance: number }) {
-  const percent = `${Math.round(chance * 100)}%`;
+function Bar({ label, art, chances, seat }: Bars & { seat: number }) {
+  const percent = `${Math.round((chances[seat - 1] ?? 0) * 100)}%`;
   return (
-    <div class="bar" style={{ "--filled": percent }}>
-      <span>{label}</span> {percent}
+    <div
+      class="bar"
+      style={{ "--filled": percent }}
+      role="img"
+      aria-label={`${label} ${percent}`}
+      title={label}
+    >
+      <Art name={art} />
+      <span>{label}</span>
+      {percent}
     </div>
   );
 }

@@ -11,6 +11,8 @@ interface Progress {
   handIndex?: number;
   seats: number[];
   sent?: boolean;
+  /** The place of a card that was taken up and put back. */
+  putBack?: number;
 }
 
 export type Choosing = ReturnType<typeof useChoosing>;
@@ -40,13 +42,14 @@ export function useChoosing(drawing: Drawing) {
 
   return {
     handIndex: progress.handIndex,
+    putBack: progress.putBack,
     chosenSeats: progress.seats,
     playableCards: new Set(all.flatMap(({ card }) => card ?? [])),
     openSeats: new Set(left.flatMap(({ seats }) => seats)),
     /** Choices that take no seat: the card touched, and those that take no card either. */
     buttons: all.filter(({ card, seats }) => !seats.length && (!card || card === progress.card)),
     send,
-    cancel: () => progress.sent || setProgress(untouched),
+    cancel: () => progress.sent || setProgress({ ...untouched, putBack: progress.handIndex }),
     labelOf: (seat: number) => (progress.seats.includes(seat) ? undefined : completedBy(seat)?.label),
 
     touchCard(card: string, handIndex: number) {

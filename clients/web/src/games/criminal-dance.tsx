@@ -74,7 +74,9 @@ export const criminalDance: Drawing = {
   },
 
   bars: ({ game }) =>
-    game.case === "criminalDance" ? [{ label: t.dance.culprit, chances: game.value.culprit }] : [],
+    game.case === "criminalDance"
+      ? [{ label: t.dance.culprit, art: keyOf(Kind.CULPRIT), chances: game.value.culprit }]
+      : [],
 };
 
 function draw(board: Board, events: TableEvent[], names: Names, openHands?: Kind[][]): Scene {
@@ -94,7 +96,9 @@ function draw(board: Board, events: TableEvent[], names: Names, openHands?: Kind
       score,
       front: (
         <>
-          <Minis faces={facesOf(played, names)} />
+          <span class="played">
+            <Minis faces={facesOf(played, names)} />
+          </span>
           <span class="discarded">
             <Minis
               faces={facesOf(discarded, names).map((face) => ({ ...face, name: t.dance.dropped(face.name) }))}
@@ -115,16 +119,20 @@ function draw(board: Board, events: TableEvent[], names: Names, openHands?: Kind
       isNews: plays <= 1,
       body: result,
     },
-    ending: result,
+    ending: board.lastRound && headline(board.lastRound, names),
   };
 }
 
+function headline({ escaped, culprit, catcher, inspector }: RoundResult, { player }: Names) {
+  return escaped
+    ? t.dance.escaped(player(culprit))
+    : t.dance.caught(player(catcher || inspector), player(culprit));
+}
+
 function Result({ result, names }: { result: RoundResult; names: Names }) {
-  const culprit = names.player(result.culprit);
-  const catcher = names.player(result.catcher || result.inspector);
   return (
     <>
-      <p class="headline">{result.escaped ? t.dance.escaped(culprit) : t.dance.caught(catcher, culprit)}</p>
+      <p class="headline">{headline(result, names)}</p>
       <table>
         <thead>
           <tr>

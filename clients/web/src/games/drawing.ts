@@ -30,7 +30,7 @@ export interface Scene {
   /** The last round's result. It lies over the table while it is news. */
   result?: { title: string; isNews: boolean; body: ComponentChildren };
   /** How the game ended. */
-  ending?: ComponentChildren;
+  ending?: string;
 }
 
 export interface SeatScene {
@@ -57,6 +57,8 @@ export interface Flight {
 
 export interface Bars {
   label: string;
+  /** Stands for the label where there is no room. */
+  art: string;
   /** In seat order, from 0 to 1. */
   chances: number[];
 }

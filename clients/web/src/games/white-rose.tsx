@@ -44,13 +44,13 @@ export const whiteRose: Drawing = {
     const { result } = board;
     const known = board.seats.map(({ seat }, index): Known => {
       if (result) return { role: result.roles[index], hand: result.hands[index]?.cards };
-      return seat === you.seat ? { faceDown: secrets?.faceDown } : {};
+      return seat === you.seat ? { role: secrets?.role, faceDown: secrets?.faceDown } : {};
     });
     return {
       ...draw(board, known, result ? [] : you.learned, you.seat, names),
       hand: facesOf(secrets?.hand ?? [], names),
       secrets: secrets && <Identity secrets={secrets} learned={you.learned} names={names} />,
-      ending: <p class="headline">{events.findLast((event) => happening(event)?.case === "ended")?.text}</p>,
+      ending: events.findLast((event) => happening(event)?.case === "ended")?.text,
     };
   },
 
@@ -79,8 +79,8 @@ export const whiteRose: Drawing = {
   bars: ({ game }) =>
     game.case === "whiteRose"
       ? [
-          { label: t.rose.barBlade, chances: game.value.bladeTeam },
-          { label: t.rose.barRose, chances: game.value.rose },
+          { label: t.rose.barBlade, art: keyOf(Kind.GREAT_BLADE), chances: game.value.bladeTeam },
+          { label: t.rose.barRose, art: keyOf(Kind.ROSE), chances: game.value.rose },
         ]
       : [],
 };
@@ -133,7 +133,8 @@ function draw(board: Board, known: Known[], learned: TableEvent[], viewer: numbe
             {stance === Stance.PASSED && <span class="tag">{t.rose.passed}</span>}
             {faceDown && <SecretTag text={names.face(keyOf(faceDown)).name} />}
             {board.targets.includes(seat) && <span class="tag danger">{t.rose.targeted}</span>}
-            {!!role && (
+            {!!role && !hand && <SecretTag text={names.face(keyOf(role)).name} />}
+            {!!role && hand && (
               <span class="tag role" data-key={keyOf(role)}>
                 {names.face(keyOf(role)).name}
               </span>

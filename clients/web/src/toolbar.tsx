@@ -1,0 +1,55 @@
+import { TableStatus } from "facedown-client";
+import { DialogButton } from "./controls.js";
+import { Invite } from "./invite.js";
+import { usePage } from "./page.js";
+import { PlayerRow } from "./players.js";
+import { useRoom } from "./room-context.js";
+import { RulesButton } from "./rules.js";
+import { t } from "./words/index.js";
+
+export function Toolbar({
+  wantsHints,
+  setWantsHints,
+}: {
+  wantsHints: boolean;
+  setWantsHints(wanted: boolean): void;
+}) {
+  const { attempt } = usePage();
+  const { table, you, game, session, leave } = useRoom();
+  const me = table.status === TableStatus.PLAYING ? table.players[you.seat - 1] : undefined;
+  return (
+    <div class="toolbar">
+      <h1>
+        {game.name} {!you.seat && <span class="tag">{t.watching}</span>}
+      </h1>
+      {me && table.settings?.hints && (
+        <button aria-pressed={wantsHints} onClick={() => setWantsHints(!wantsHints)}>
+          {t.hints}
+        </button>
+      )}
+      {me && (
+        <button
+          aria-pressed={me.autopilot}
+          onClick={() => attempt(() => session.setAutopilot(!me.autopilot))}
+        >
+          {t.autopilot}
+        </button>
+      )}
+      <RulesButton game={game} />
+      <DialogButton label={t.table}>
+        <ol class="players">
+          {table.players.map((player) => (
+            <PlayerRow key={player.id} player={player} />
+          ))}
+        </ol>
+        {you.joinCode && !table.settings?.noSpectators && (
+          <>
+            <h3>{t.inviteToWatch}</h3>
+            <Invite code={you.joinCode} />
+          </>
+        )}
+        <button onClick={leave}>{t.leave}</button>
+      </DialogButton>
+    </div>
+  );
+}
