@@ -3,7 +3,7 @@ VENV := .venv
 export PATH := $(CURDIR)/$(VENV)/bin:$(CURDIR)/.tools/bin:$(PATH)
 BIN := $(VENV)/bin
 
-.PHONY: run test test-all lint generate check-generated
+.PHONY: run test test-all lint generate check-generated chaos arena bench
 
 run: $(VENV)/.runtime
 	$(BIN)/facedown serve $(ARGS)
@@ -26,7 +26,24 @@ generate: $(VENV)/.dev proto/google
 
 check-generated: generate
 	@git add --intent-to-add proto/gen
-	git diff --exit-code --stat -- proto/gen
+	git diff --exit-code --stat -- proto/gen docs/api.md
+
+chaos: $(VENV)/.dev
+	scripts/need redis-server
+	$(BIN)/python -m tests.chaos $(ARGS)
+
+arena: $(VENV)/.runtime
+	$(BIN)/python -m bench.arena $(ARGS)
+
+bench: $(VENV)/.runtime bench/node_modules
+	scripts/need redis-server
+	$(BIN)/python -m bench.speed
+	$(BIN)/python -m bench.growth
+
+bench/node_modules: bench/package.json
+	scripts/need node
+	cd bench && npm install --no-package-lock --no-audit --no-fund --ignore-scripts
+	@touch $@
 
 $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)

@@ -1,0 +1,1 @@
+"""Benchmarks. docs/performance.md and docs/bots.md hold their figures."""

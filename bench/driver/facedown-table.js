@@ -1,0 +1,36 @@
+// A table of Facedown. Each match is created, joined and watched anew, and its moves are picked at random.
+const WatchedTable = require('./watched-table');
+const WIRES = require('./wires');
+
+module.exports = class FacedownTable extends WatchedTable {
+  async begin({ idle = false } = {}) {
+    const { wire, players, game, language } = this.plan;
+    this.seats ??= Array.from({ length: players }, () => new WIRES[wire](this.plan.call_at, this.plan.watch_at));
+    const [host, ...guests] = this.seats;
+    for (const seat of this.seats) seat.hangUp?.();
+    this.latest = [];
+
+    const created = await host.call('CreateTable', { settings: { [game]: {} }, playerName: 'Player 1' });
+    this.id = created.tableId;
+    host.token = created.token;
+    for (const [n, guest] of guests.entries()) {
+      guest.token = (await guest.call('JoinTable', { joinCode: created.joinCode, playerName: `Player ${n + 2}` })).token;
+    }
+    await host.call('StartGame', { tableId: this.id });
+
+    const dealt = this.everyoneAt(players + 1);
+    this.seats.forEach((seat, n) => {
+      if (idle) seat.closeSpareConnection();
+      seat.hangUp = seat.watch({ tableId: this.id, language }, (update, bytes) => update && this.saw(n, update, bytes));
+    });
+    await dealt;
+  }
+
+  act() {
+    const seat = this.latest.findIndex((update) => update.decision);
+    const { id, keys } = this.latest[seat].decision;
+    const choiceKey = keys[Math.floor(Math.random() * keys.length)];
+    const request = { tableId: this.id, decisionId: id, choiceKey, language: this.plan.language };
+    return Promise.all([this.everyoneAt(this.version + 1), this.seats[seat].call('Act', request)]);
+  }
+};

@@ -1,0 +1,54 @@
+// Just enough protobuf for the driver, which reads four fields of an update and skips the rest.
+const REQUEST_FIELDS = {
+  CreateTable: { settings: 1, playerName: 2, criminal_dance: 10, white_rose: 11 },
+  JoinTable: { joinCode: 1, playerName: 2 },
+  StartGame: { tableId: 1 },
+  Act: { tableId: 1, decisionId: 2, choiceKey: 4, language: 6 },
+  WatchTable: { tableId: 1, language: 4 },
+};
+const FINISHED = 3;
+
+// Every field of these requests is a string or a message of under 128 bytes.
+function encode(rpc, request) {
+  return Buffer.concat(Object.entries(request).flatMap(([name, value]) => {
+    const body = typeof value === 'string' ? Buffer.from(value) : encode(rpc, value);
+    return [Buffer.of(REQUEST_FIELDS[rpc][name] << 3 | 2, body.length), body];
+  }));
+}
+
+// Each value that a field has: a number, or the bytes of a string or message.
+function values(message, wanted) {
+  const found = [];
+  let at = 0;
+  const varint = () => {
+    let value = 0;
+    for (let scale = 1; ; scale *= 128) {
+      value += (message[at] & 127) * scale;
+      if (message[at++] < 128) return value;
+    }
+  };
+  while (at < message.length) {
+    const tag = varint(), value = varint(), start = at;
+    if (tag & 2) at += value;
+    if (tag >> 3 === wanted) found.push(tag & 2 ? message.subarray(start, at) : value);
+  }
+  return found;
+}
+const field = (message, ...path) => path.reduce((inner, number) => inner && values(inner, number)[0], message);
+
+const readEntrance = (reply) => ({
+  token: `${field(reply, 1)}`, tableId: `${field(reply, 2, 1, 1)}`, joinCode: `${field(reply, 2, 2, 6)}`,
+});
+
+function readUpdate(message) {
+  const view = field(message, 1);
+  if (!view) return null;
+  const table = field(view, 1), decision = field(view, 2, 4);
+  return {
+    version: field(table, 2),
+    over: field(table, 3) === FINISHED,
+    decision: decision && { id: `${field(decision, 1)}`, keys: values(decision, 2).map((choice) => `${field(choice, 3)}`) },
+  };
+}
+
+module.exports = { encode, readEntrance, readUpdate };

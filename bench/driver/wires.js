@@ -1,0 +1,124 @@
+// One seat's connections, for each transport. Any refusal or broken stream ends the run.
+const http = require('http');
+const http2 = require('http2');
+const { encode, readEntrance, readUpdate } = require('./protobuf');
+
+const SERVICE = '/facedown.v1.TableService';
+const gives = (rpc) => rpc === 'CreateTable' || rpc === 'JoinTable';
+
+function framed(message) {
+  const head = Buffer.alloc(5);
+  head.writeUInt32BE(message.length, 1);
+  return Buffer.concat([head, message]);
+}
+
+function readFrames(stream, onUpdate) {
+  let unread = Buffer.alloc(0);
+  stream.on('data', (chunk) => {
+    unread = unread.length ? Buffer.concat([unread, chunk]) : chunk;
+    for (let end; unread.length >= 5 && unread.length >= (end = 5 + unread.readUInt32BE(1)); unread = unread.subarray(end)) {
+      if (unread[0]) throw new Error(`A watch ended: ${unread.subarray(5)}`);
+      onUpdate(readUpdate(unread.subarray(5, end)), end - 5);
+    }
+  });
+}
+
+function readAll(stream) {
+  const chunks = [];
+  return new Promise((resolve) => stream.on('data', (chunk) => chunks.push(chunk)).on('end', () => resolve(Buffer.concat(chunks))));
+}
+
+class Grpc {
+  constructor(callAt, watchAt) {
+    this.calls = http2.connect(`http://${callAt}`);
+    this.watches = watchAt === callAt ? this.calls : http2.connect(`http://${watchAt}`);
+  }
+
+  open(session, rpc, request) {
+    const headers = { ':method': 'POST', ':path': `${SERVICE}/${rpc}`, 'content-type': 'application/grpc', te: 'trailers' };
+    const check = (reply) => { if (Number(reply['grpc-status'])) throw new Error(`${rpc}: ${reply['grpc-message']}`); };
+    const stream = session.request({ ...headers, authorization: `Bearer ${this.token}` }).on('response', check).on('trailers', check);
+    return stream.end(framed(encode(rpc, request)));
+  }
+
+  async call(rpc, request) {
+    const reply = await readAll(this.open(this.calls, rpc, request));
+    return gives(rpc) && readEntrance(reply.subarray(5));
+  }
+
+  watch(request, onUpdate) {
+    const stream = this.open(this.watches, 'WatchTable', request);
+    readFrames(stream, onUpdate);
+    return () => stream.removeAllListeners('data').close(http2.constants.NGHTTP2_CANCEL);
+  }
+
+  closeSpareConnection() {}
+}
+
+class Http1 {
+  constructor(callAt, watchAt) {
+    Object.assign(this, { callAt, watchAt, agent: new http.Agent({ keepAlive: true }) });
+  }
+
+  send(address, agent, path, type, body) {
+    const [host, port] = address.split(':');
+    const headers = { authorization: `Bearer ${this.token}`, ...(body && { 'content-type': type }) };
+    return new Promise((resolve) => http.request({ host, port, path, agent, headers, method: body ? 'POST' : 'GET' }, async (response) => {
+      if (response.statusCode !== 200) throw new Error(`${path}: ${await readAll(response)}`);
+      resolve(response);
+    }).end(body));
+  }
+
+  follow(path, type, body, read) {
+    const opened = this.send(this.watchAt, false, path, type, body);
+    opened.then(read);
+    return () => opened.then((response) => response.removeAllListeners('data').destroy());
+  }
+
+  closeSpareConnection() {
+    this.agent.destroy();
+  }
+}
+
+class Connect extends Http1 {
+  async call(rpc, request) {
+    const reply = await readAll(await this.send(this.callAt, this.agent, `${SERVICE}/${rpc}`, 'application/proto', encode(rpc, request)));
+    return gives(rpc) && readEntrance(reply);
+  }
+
+  watch(request, onUpdate) {
+    const body = framed(encode('WatchTable', request));
+    return this.follow(`${SERVICE}/WatchTable`, 'application/connect+proto', body, (response) => readFrames(response, onUpdate));
+  }
+}
+
+class Rest extends Http1 {
+  async call(rpc, { tableId, ...request }) {
+    const path = { CreateTable: '', JoinTable: ':join', StartGame: `/${tableId}:start`, Act: `/${tableId}:act` }[rpc];
+    const reply = await readAll(await this.send(this.callAt, this.agent, `/v1/tables${path}`, 'application/json', JSON.stringify(request)));
+    if (!gives(rpc)) return null;
+    const { token, view } = JSON.parse(reply);
+    return { token, tableId: view.table.id, joinCode: view.you.joinCode };
+  }
+
+  watch({ tableId, language }, onUpdate) {
+    let unread = '';
+    const read = (text) => {
+      const events = (unread + text).split('\n\n');
+      unread = events.pop();
+      for (const event of events) {
+        const data = event.slice(event.indexOf('data: ') + 6), { view, error } = JSON.parse(data);
+        if (error) throw new Error(`A watch ended: ${error.message}`);
+        const decision = view?.you.decision;
+        onUpdate(view && {
+          version: view.table.version,
+          over: view.table.status === 'TABLE_STATUS_FINISHED',
+          decision: decision && { id: decision.id, keys: decision.choices.map((choice) => choice.key) },
+        }, data.length);
+      }
+    };
+    return this.follow(`/v1/tables/${tableId}:watch?language=${language}`, null, undefined, (response) => response.setEncoding('latin1').on('data', read));
+  }
+}
+
+module.exports = { grpc: Grpc, connect: Connect, rest: Rest };

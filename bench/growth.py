@@ -1,0 +1,212 @@
+"""How cost grows with history, idle streams, stored tables, spectators and time."""
+
+import argparse
+import asyncio
+import random
+import statistics
+import time
+from collections import defaultdict
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager
+from typing import Any
+
+import redis
+import uvloop
+
+from bench import processes
+from bench.load import Load
+from bench.processes import Process
+from facedown.v1 import table_service_pb2 as api
+from facedown_engine import GAMES, Match
+from facedown_service.caller import Caller
+from facedown_service.config import Config
+from facedown_service.store import store_for
+from facedown_service.tables import Tables
+
+
+class Seated:
+    """A started table, driven through the use cases in this process so that no transport blurs a figure."""
+
+    def __init__(self, tables: Tables) -> None:
+        self._tables = tables
+        self.tokens: list[str] = []
+
+    async def call(self, rpc: str, token: str = "", **fields: Any) -> Any:
+        return await self._tables.use_case(rpc)(getattr(api, f"{rpc}Request")(**fields), Caller(token, ""))
+
+    async def start(self, game: str = "criminal_dance", **settings: Any) -> "Seated":
+        created = await self.call("CreateTable", settings={game: {}} | settings, player_name="Player 1")
+        self.id, self.join_code, self.tokens = (
+            created.view.table.id,
+            created.view.you.join_code,
+            [created.token],
+        )
+        for seat in range(2, 6):
+            joined = await self.call("JoinTable", join_code=self.join_code, player_name=f"Player {seat}")
+            self.tokens.append(joined.token)
+        self.waiting_on = (
+            await self.call("StartGame", created.token, table_id=self.id)
+        ).view.table.waiting_on
+        return self
+
+    async def act(self, rng: random.Random) -> float:
+        """Returns the seconds that the Act took, Redis's share included."""
+        token = self.tokens[self.waiting_on[0] - 1]
+        decision = (await self.call("GetView", token, table_id=self.id)).view.you.decision
+        key = rng.choice(decision.choices).key
+        started = time.perf_counter()
+        reply = await self.call("Act", token, table_id=self.id, decision_id=decision.id, choice_key=key)
+        self.waiting_on = reply.view.table.waiting_on
+        return time.perf_counter() - started
+
+    async def watch_as_spectator(self, language: str) -> AsyncIterator[Any]:
+        token = (await self.call("JoinTable", join_code=self.join_code, spectate=True)).token
+        request = api.WatchTableRequest(table_id=self.id, language=language)
+        stream: AsyncIterator[Any] = self._tables.use_case("WatchTable")(request, Caller(token, ""))
+        await anext(stream)
+        return stream
+
+
+@asynccontextmanager
+async def use_cases(server: Process) -> AsyncIterator[Tables]:
+    config = Config(redis_url=processes.redis_url(server), sandbox=True)
+    store = store_for(config)
+    tables = Tables(store, config)
+    await store.open(tables.feeds.wake)
+    try:
+        yield tables
+    finally:
+        await store.close()
+
+
+async def history(scale: float) -> str:
+    events, costs = round(5_000 * scale), defaultdict(list)
+    with processes.redis() as store:
+        async with use_cases(store) as tables:
+            same: dict[str, Any] = {"criminal_dance": {"target_score": 50}, "rig": {"seed": "twins"}}
+            new, old = await Seated(tables).start(**same), await Seated(tables).start(**same)
+            for _ in range(events):
+                await old.call("Say", old.tokens[0], table_id=old.id, text="Hello")
+            players = [(new, random.Random(1)), (old, random.Random(1))]
+            while new.waiting_on:
+                players.reverse()
+                for table, rng in players:
+                    costs[table].append(await table.act(rng))
+    ratio = statistics.median(costs[old]) / statistics.median(costs[new])
+    return f"An action after {events:,} events takes {ratio:.2f} times as long as the same one without them."
+
+
+async def idle_streams(scale: float) -> str:
+    lines, tables = [], round(2_000 * scale)
+    for wire in ("grpc", "rest"):
+        load = Load(wire=wire, mode="idle", tables=tables, seconds=30 * scale)
+        with processes.redis() as store, processes.facedown(store) as server:
+            figures = load.run([server], store)
+        lines.append(
+            f"{5 * tables:,} idle streams over {load.wire}: {figures['kb_per_stream']:.1f} KB each, "
+            f"and {figures['share_of_core']:.1%} of a core."
+        )
+    return "\n".join(lines)
+
+
+async def stored_tables(scale: float) -> str:
+    count, load = round(100_000 * scale), Load(wire="rest", seconds=max(1, 4 * scale))
+    with processes.redis() as empty, processes.redis() as full:
+        async with use_cases(full) as tables:
+            for _ in range(count // 100):
+                timed = (Seated(tables).start(decision_timeout={"seconds": 86_400}) for _ in range(10))
+                await asyncio.gather(*timed, *(Seated(tables).start() for _ in range(90)))
+        ratios = defaultdict(list)
+        for _ in range(max(1, round(5 * scale))):
+            with processes.facedown(empty) as one, processes.facedown(full) as other:
+                without, among = load.run([one], empty), load.run([other], full)
+            for cost in ("server_us", "redis_us"):
+                ratios[cost].append(among[cost] / without[cost])
+    server, store = map(statistics.median, ratios.values())
+    return f"Among {count:,} tables an action costs the server {server:.2f} times as much, and Redis {store:.2f}."
+
+
+async def table_bytes(scale: float) -> str:
+    lines, count, rng = [], round(200 * scale), random.Random(1)
+    for game in GAMES:
+        with processes.redis() as store, redis.Redis.from_url(processes.redis_url(store)) as client:
+
+            def bytes_each() -> float:
+                sizes: list[Any] = [client.memory_usage(key, samples=0) for key in client.scan_iter()]
+                return int(sum(sizes)) / count
+
+            async with use_cases(store) as tables:
+                seated = [await Seated(tables).start(game) for _ in range(count)]
+                for table in seated * 20:
+                    if table.waiting_on:
+                        await table.act(rng)
+                playing = bytes_each()
+                for table in seated:
+                    while table.waiting_on:
+                        await table.act(rng)
+                lines.append(
+                    f"{game} for five: {playing:,.0f} bytes after 20 moves, {bytes_each():,.0f} finished."
+                )
+    return "\n".join(lines)
+
+
+async def spectators(scale: float) -> str:
+    crowd, rng, costs = round(1_000 * scale), random.Random(1), {}
+    with processes.redis() as store:
+        async with use_cases(store) as tables:
+            for size in (1, crowd):
+                table = await Seated(tables).start(rig={"seed": "crowd"})
+                streams = [await table.watch_as_spectator("en") for _ in range(size)]
+                spent = []
+                while table.waiting_on:
+                    await table.act(rng)
+                    started = time.process_time()
+                    for stream in streams:
+                        await anext(stream)
+                    spent.append(time.process_time() - started)
+                costs[size] = statistics.median(spent) / size * 1e6
+    return f"With text, a lone spectator's update costs {costs[1]:.0f} µs, and each of {crowd:,} {costs[crowd]:.0f} µs."
+
+
+async def soak(scale: float) -> str:
+    load = Load(wire="rest", mode="soak", language="en", seconds=600 * scale)
+    with processes.redis() as store, processes.facedown(store) as server:
+        figures = load.run([server], store)
+    matches = figures.pop("matches")
+    sizes = ", ".join(f"{megabytes:.0f}" for megabytes in figures.values())
+    return f"Over {load.seconds:.0f} s and {matches:,} matches, the server's memory in MB: {sizes}."
+
+
+async def engine(scale: float) -> str:
+    lines, rng, count = [], random.Random(1), round(2_000 * scale)
+    for game in GAMES.values():
+        started, moves = time.process_time(), 0
+        for seed in range(count):
+            match = Match.start(game, 5, str(seed))
+            while waiting_on := match.waiting_on:
+                match = match.play(waiting_on[0], rng.choice(match.choices(waiting_on[0])))
+                moves += 1
+        seconds = time.process_time() - started
+        lines.append(
+            f"{game.id} for five: {count / seconds:,.0f} random games a second, of {moves / count:.0f} moves."
+        )
+    return "\n".join(lines)
+
+
+PARTS: dict[str, Callable[[float], Any]] = {
+    part.__name__: part
+    for part in (history, idle_streams, stored_tables, table_bytes, spectators, soak, engine)
+}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--part", action="append", choices=PARTS, help="repeatable; all if not given")
+    parser.add_argument("--scale", type=float, default=1, help="0.01 for a smoke run")
+    arguments = parser.parse_args()
+    for name in arguments.part or PARTS:
+        print(uvloop.run(PARTS[name](arguments.scale)), flush=True)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,124 @@
+"""Cost and latency per action, beside boardgame.io. Each round runs every row once, on new processes."""
+
+import argparse
+import statistics
+import sys
+from collections import defaultdict
+from contextlib import ExitStack
+from dataclasses import dataclass, replace
+
+from bench import processes
+from bench.load import Figures, Load
+
+PACED_RATE = 250
+
+
+@dataclass(frozen=True)
+class Row:
+    load: Load
+    replicas: int = 1
+    on_redis: bool = True
+
+
+PEER, GRPC, REST, CONNECT, FLOOR = "boardgame.io", "gRPC", "REST with SSE", "Connect", "Bare grpc.aio"
+ROWS = {
+    PEER: Row(Load(wire="peer", warm_up=4)),  # Its compiler needs the time.
+    REST: Row(Load(wire="rest")),
+    GRPC: Row(Load(wire="grpc")),
+    FLOOR: Row(Load(wire="grpc"), on_redis=False),
+    CONNECT: Row(Load(wire="connect")),
+    f"{REST}, text": Row(Load(wire="rest", language="en")),
+    f"{GRPC}, text": Row(Load(wire="grpc", language="en")),
+    f"{CONNECT}, text": Row(Load(wire="connect", language="en")),
+    f"{REST}, two replicas": Row(Load(wire="rest"), replicas=2),
+    f"{GRPC}, two replicas": Row(Load(wire="grpc"), replicas=2),
+    f"{GRPC}, White Rose for ten": Row(Load(wire="grpc", game="white_rose", players=10)),
+    f"{REST}, embedded store": Row(Load(wire="rest"), on_redis=False),
+}
+COLUMNS = {
+    "server_us": "Server CPU, µs",
+    "redis_us": "Redis CPU, µs",
+    "actions_per_second": "Actions a second",
+    "update_bytes": "Bytes per update",
+    "p50_ms": "p50, ms",
+    "p99_ms": "p99, ms",
+}
+TARGETS = [
+    (REST, PEER, 0.9),
+    (GRPC, PEER, 1.5),
+    (GRPC, FLOOR, 1.35),
+    *((f"{row}, text", row, 1.3) for row in (REST, GRPC, CONNECT)),
+    *((f"{row}, two replicas", row, 1.5) for row in (REST, GRPC)),
+]
+"""The most that one row's server CPU may be of another's."""
+
+
+def measure(name: str, seconds: float, results: dict[str, list[Figures]]) -> Figures:
+    row = ROWS[name]
+    with ExitStack() as stack:
+        store = stack.enter_context(processes.redis()) if row.on_redis else None
+        if name == PEER and store:
+            servers = [processes.peer(store)]
+        elif name == FLOOR:
+            servers = [processes.floor(round(results[GRPC][-1]["update_bytes"]))]
+        else:
+            servers = [processes.facedown(store) for _ in range(row.replicas)]
+        load = replace(
+            row.load, seconds=seconds, warm_up=min(row.load.warm_up, seconds), paced_rate=PACED_RATE
+        )
+        return load.run([stack.enter_context(server) for server in servers], store)
+
+
+def spread(values: list[float], digits: int) -> str:
+    middle, least, most = (f"{v:,.{digits}f}" for v in (statistics.median(values), min(values), max(values)))
+    return middle if least == most else f"{middle} ({least}–{most})"
+
+
+def report(results: dict[str, list[Figures]]) -> None:
+    print(f"| | {' | '.join(COLUMNS.values())} |\n{'|---' * (1 + len(COLUMNS))}|")
+    for name, rounds in results.items():
+        cells = [
+            spread([r[column] for r in rounds], 1 if column.endswith("_ms") else 0) for column in COLUMNS
+        ]
+        print(f"| {name} | {' | '.join(cells)} |")
+
+    ratios = [
+        (
+            f"{row} ÷ {base}",
+            [a["server_us"] / b["server_us"] for a, b in zip(results[row], results[base], strict=True)],
+            most,
+        )
+        for row, base, most in TARGETS
+        if row in results and base in results
+    ]
+    if GRPC in results:
+        ratios.append(
+            ("Redis ÷ the gRPC server", [r["redis_us"] / r["server_us"] for r in results[GRPC]], 0.1)
+        )
+    print("\n| CPU per action | Ratio | Target | |\n|---|---|---|---|")
+    for name, values, most in ratios:
+        print(
+            f"| {name} | {spread(values, 2)} | {most} | {'met' if statistics.median(values) <= most else 'missed'} |"
+        )
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--rounds", type=int, default=5)
+    parser.add_argument("--seconds", type=float, default=4, help="for each phase of each row")
+    parser.add_argument("--row", action="append", choices=ROWS, help="repeatable; all if not given")
+    arguments = parser.parse_args()
+    wanted = set(arguments.row or ROWS)
+    if FLOOR in wanted:
+        wanted.add(GRPC)
+
+    results: dict[str, list[Figures]] = defaultdict(list)
+    for number in range(1, arguments.rounds + 1):
+        for name in filter(wanted.__contains__, ROWS):
+            results[name].append(measure(name, arguments.seconds, results))
+            print(f"Round {number}, {name}: {results[name][-1]['server_us']:.0f} µs", file=sys.stderr)
+    report(results)
+
+
+if __name__ == "__main__":
+    main()
