@@ -41,7 +41,8 @@ def proxy(services, tmp_path):
         for published, port in zip(services["proxy"]["ports"], (http, grpc), strict=True):
             conf = conf.replace(f"listen {published['target']}", f"listen 127.0.0.1:{port}")
         (tmp_path / "nginx.conf").write_text(conf)
-        command = need("nginx"), "-e", "stderr", "-c", tmp_path / "nginx.conf", "-g", "daemon off;"
+        as_this_user = f"daemon off; user {tmp_path.owner()} {tmp_path.group()};"
+        command = need("nginx"), "-e", "stderr", "-c", tmp_path / "nginx.conf", "-g", as_this_user
         nginx = stack.enter_context(running(*command, ready=listens(http)))
         yield SimpleNamespace(
             http=f"http://127.0.0.1:{http}", grpc=f"127.0.0.1:{grpc}", replicas=replicas, log=nginx.log
