@@ -1,13 +1,13 @@
 """Loaded by schemathesis. Points most generated requests at real tables, with their tokens."""
 
 import os
-import zlib
+import random
 
 import httpx
 import schemathesis
 
 http = httpx.Client(base_url=os.environ["FACEDOWN_UNDER_TEST"], timeout=60)
-DESTRUCTIVE = {"DeleteTable", "LeaveTable", "StartGame", "Act", "SetAutopilot"}
+SPOILS_THE_TABLE = {"DeleteTable", "LeaveTable", "StartGame", "Act", "SetAutopilot", "ExpireDeadline"}
 
 
 def new_table(game, stage):
@@ -40,26 +40,31 @@ tables = {}
 @schemathesis.hook
 def before_call(context, case, kwargs):
     name = case.operation.definition.raw["operationId"]
-    body = case.body if isinstance(case.body, dict) else {}
-    # Chosen by the request itself, so that a run with the same seed is the same run.
-    lot = zlib.crc32(repr((case.path_parameters, case.query, case.body)).encode())
-    if lot % 5 == 0 or name == "WatchTable":  # A real watch would never end.
+    # Drawn from the request itself, so that the seed decides it.
+    rng = random.Random(repr((case.path_parameters, case.query, case.body)))
+    if name == "WatchTable" or rng.random() < 0.15:  # A real watch would never end.
         return
-    game, stage = kind = KINDS[lot % len(KINDS)]
-    if kind not in tables:
-        tables[kind] = new_table(game, stage)
-    view, auth = tables.pop(kind) if name in DESTRUCTIVE and stage != "finished" else tables[kind]
-    if name in ("DeleteTable", "LeaveTable"):
-        tables.pop(kind, None)
+    game, stage = kind = rng.choice([kind for kind in KINDS if name != "Act" or kind[1] != "lobby"])
+    view, auth = tables[kind] = tables.get(kind) or new_table(game, stage)
+    if name in SPOILS_THE_TABLE:
+        del tables[kind]
     if "tableId" in (case.path_parameters or {}):
         case.path_parameters["tableId"] = view["table"]["id"]
         case.headers = {k: v for k, v in (case.headers or {}).items() if k.lower() != "authorization"} | auth
-    if lot % 5 > 1:
-        body.pop("requestId", None)
-        if name == "JoinTable":
-            body["joinCode"] = view["you"]["joinCode"]
-        if name == "Act" and (decision := view["you"].get("decision")):
-            body["decisionId"] = decision["id"]
-            body.pop("expectedVersion", None)
-            if "action" not in body:
-                body["choiceKey"] = decision["choices"][0]["key"]
+    if isinstance(case.body, dict) and rng.random() < 0.7:
+        case.body = mended(name, case.body, view, rng)
+
+
+def mended(name, body, view, rng):
+    """With the values that no generator would hit upon."""
+    body = {
+        key: value for key, value in body.items() if key not in ("requestId", "expectedVersion", "language")
+    }
+    if name == "JoinTable":
+        return {"playerName": "Bo"} | body | {"joinCode": view["you"]["joinCode"]}
+    if name == "Say":
+        return {"text": "Hello"} | body
+    if name == "Act" and (decision := view["you"].get("decision")):
+        answer = rng.choice([body, {"action": rng.choice(decision["choices"])["action"]}])
+        return answer | {"decisionId": decision["id"]}
+    return body

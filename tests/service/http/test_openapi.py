@@ -72,7 +72,6 @@ def test_schemathesis_finds_no_5xx_and_no_reply_outside_the_schema(tmp_path):
             capture_output=True,
             text=True,
         )
-        print(run.stdout)
         assert run.returncode == 0, run.stdout + run.stderr
         assert '"error"' not in server.log()
         metrics = httpx.get(f"{server.http}/metrics").text
