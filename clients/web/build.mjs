@@ -9,7 +9,7 @@ const { metafile } = await build({
   bundle: true,
   minify: true,
   format: "esm",
-  target: ["es2022", "safari16"],
+  target: ["es2022", "safari16.4"],
   charset: "utf8",
   banner: { js: "/* Built from clients/web. Its libraries' licenses are in licenses.txt. */" },
   metafile: true,

@@ -1,13 +1,13 @@
 import { useRef, useState } from "preact/hooks";
 import { encode } from "uqr";
-import { SERVER } from "./page.js";
+import { HOME } from "./page.js";
 import { t } from "./words/index.js";
 
 const ONLY_THIS_COMPUTER = /^(127\.[\d.]+|0\.0\.0\.0|\[::1?\]|(.+\.)?localhost)$/.test(location.hostname);
 
 export function Invite({ code }: { code: string }) {
   // In the hash, the code reaches no server's log.
-  const link = `${SERVER}#join=${code}`;
+  const link = `${HOME}#join=${code}`;
   const field = useRef<HTMLInputElement>(null);
   const [copied, setCopied] = useState("");
 

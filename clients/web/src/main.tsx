@@ -3,7 +3,7 @@ import { render } from "preact";
 import { useEffect, useMemo, useState } from "preact/hooks";
 import { Home } from "./home.js";
 import { Invitation } from "./join.js";
-import { PageContext, SERVER } from "./page.js";
+import { HOME, PageContext, SERVER } from "./page.js";
 import { Room } from "./room.js";
 import { currentPlace, type Place, setCurrentPlace } from "./storage.js";
 import { type Language, language, LANGUAGES, setLanguage, t } from "./words/index.js";
@@ -28,7 +28,7 @@ function App() {
   useEffect(() => addEventListener("hashchange", () => setInvitedTo(codeInAddress())), []);
 
   function go(next?: Place) {
-    history.replaceState(null, "", SERVER);
+    history.replaceState(null, "", HOME);
     setInvitedTo(undefined);
     setCurrentPlace(next);
     setPlace(next);

@@ -3,8 +3,9 @@ import { createContext } from "preact";
 import { useContext, useState } from "preact/hooks";
 import type { Place } from "./storage.js";
 
+export const HOME = location.origin + location.pathname;
 /** The page is served by the server that it plays on. */
-export const SERVER = new URL(".", location.href).href;
+export const SERVER = new URL(".", HOME).href;
 
 /** What every screen can reach. */
 interface Page {
