@@ -30,7 +30,7 @@ Layout: TypeAlias = tuple[Hand, ...]
 MoreOf: TypeAlias = Callable[[Card, int], float]
 """How many more copies of a card to expect in play, once so many are accounted for."""
 
-_MOST_LAYOUTS = {3: 300, 4: 200, 5: 100, 6: 50, 7: 35, 8: 25}
+_MOST_LAYOUTS = {3: 300, 4: 200, 5: 100, 6: 40, 7: 30, 8: 25}
 """By players, to bound a decision's time. Before a move could make more, some cards are forgotten."""
 
 
