@@ -1,0 +1,286 @@
+"""Judges a history. Each rule is a function that yields what it finds wrong at one table.
+
+The one excuse is a failover's window. What was under way during one may have been lost; nothing else may.
+"""
+
+from bisect import bisect_left
+from collections import defaultdict
+from dataclasses import dataclass, field
+from itertools import accumulate
+
+from facedown.v1 import table_pb2
+from facedown_engine.replay import ReplayMismatch, check_replay
+from tests.chaos.history import SPECTATOR
+from tests.chaos.truth import Truth
+
+ADDING = ("CreateTable", "JoinTable", "AddBot", "Say")
+PASSING = {"OK", "TRY_AGAIN", "HUNG_UP", "UNAVAILABLE", "CANCELLED"}
+TOO_LATE = {"DECISION_CLOSED", "WRONG_STATUS"}
+SHUT_OUT = {"BAD_TOKEN", "TABLE_NOT_FOUND"}
+AFTER_A_LOSS = PASSING | TOO_LATE | SHUT_OUT | {"NOT_YOUR_TURN", "PLAYER_NOT_FOUND", "NAME_TAKEN"}
+AFTER_A_LOSS |= {"TABLE_FULL", "WRONG_PLAYER_COUNT"}
+
+
+@dataclass(frozen=True)
+class Bounds:
+    """In seconds. Time during which the replica was paused is not counted."""
+
+    answer: float = 6
+    """For any call to be answered, if only with TRY_AGAIN."""
+    delivery: float = 16
+    """For an event to reach a watch that is open. A replica ends its watches after 12 s without Redis."""
+
+
+@dataclass
+class Verdict:
+    violations: list = field(default_factory=list)
+    """Pairs of a rule's name and a sentence."""
+    lost: list = field(default_factory=list)
+    """Acknowledged calls that a failover undid inside its window, one for each command."""
+
+    @property
+    def broken_rules(self):
+        return {rule for rule, _ in self.violations}
+
+
+class Case:
+    """One table's record, with what the rules need beside it."""
+
+    def __init__(self, history, table, bounds):
+        self.history, self.table, self.bounds = history, table, bounds
+        self.acknowledged = [call for call in table.calls if call.acknowledged]
+        self.truth = self.mismatch = None
+        if table.replay:
+            replay = table_pb2.Replay.FromString(table.replay)
+            try:
+                check_replay(replay, table.seed_hash if self.deal_is_sure() else None)
+                self.truth = Truth(replay)
+            except ReplayMismatch as mismatch:
+                self.mismatch = mismatch
+
+    def in_window(self, call):
+        return self.history.in_window(call.began, call.ended)
+
+    def after_a_window(self, time):
+        return self.history.in_window(self.table.began, time)
+
+    def deal_is_sure(self):
+        return not any(call.rpc == "StartGame" and self.in_window(call) for call in self.table.calls)
+
+    def is_kept(self, call):
+        """Whether an acknowledged call's effect is in the table's final history."""
+        truth = self.truth
+        if truth is None:
+            return not self.table.vanished
+        if call.rpc == "Act":
+            version, seat = call.events[0].version, call.view.seat
+            same_move = truth.moves.get((version, seat)) == call.subject
+            return same_move and truth.events_at(version, seat) == call.events
+        if call.rpc == "SetAutopilot":
+            return truth.is_on_autopilot(call.subject.decode())
+        if call.rpc == "StartGame":
+            return truth.view(call.view.version, call.view.seat) == call.view.digest
+        if call.who == SPECTATOR:
+            return not any(w.who == SPECTATOR and SHUT_OUT & set(w.breaks) for w in self.table.watches)
+        return call.subject in truth.added
+
+    def running_time(self, replica, began, ended):
+        pauses = [f for f in self.history.faults if f.kind == "pause_replica" and f.replica == replica]
+        return ended - began - sum(max(0, min(ended, f.ended) - max(began, f.began)) for f in pauses)
+
+
+def games_end(case):
+    """Every game ends, and its replay adds up and fits the seed's hash as it was shown at the start."""
+    if case.mismatch:
+        yield f"the replay does not add up: {case.mismatch}"
+    elif not (case.table.replay or case.table.vanished):
+        yield "the game never ended, or a watch never showed its end"
+
+
+def nothing_is_lost(case):
+    """Every acknowledged command is in the final history."""
+    for call in case.acknowledged:
+        if not (case.is_kept(call) or case.in_window(call)):
+            yield f"{_name(call)} was acknowledged outside every window, and then lost"
+
+
+def nothing_is_doubled(case):
+    """Every line, seat and person's move in the final history comes from a command of its own."""
+    creations = {call.key for call in case.table.calls if call.rpc == "CreateTable"}
+    if case.history.stored.count(case.table.name) > len(creations):
+        yield "one CreateTable made several tables"
+
+    results, makers = defaultdict(set), defaultdict(set)
+    for call in case.acknowledged:
+        if not case.in_window(call):
+            results[call.who, call.rpc, call.key].add((call.grant, *(event.digest for event in call.events)))
+            if call.rpc == "Act":
+                makers[call.events[0].version].add(call.key)
+    yield from (
+        f"repeats of {who}'s {rpc} had different results"
+        for (who, rpc, _), r in results.items()
+        if len(r) > 1
+    )
+    yield from (f"version {version} was made by two answers" for version, m in makers.items() if len(m) > 1)
+
+    if (truth := case.truth) is None:
+        return
+    asked_for = {call.subject for call in case.table.calls if call.rpc in ADDING}
+    for subject, times in truth.added.items():
+        if times > (subject in asked_for):
+            yield f"{subject.decode()!r} was added {times} times, which is more than was asked for"
+
+    acts = [call for call in case.table.calls if call.rpc == "Act"]
+    answered = {(c.events[0].version, c.view.seat) for c in acts if c.acknowledged and case.is_kept(c)}
+    # An attempt that was given up can arrive after a failover has undone its acknowledged twin.
+    stragglers = {(truth.seat_of(call.who), call.subject) for call in acts if case.in_window(call)}
+    for (version, seat), action in truth.moves.items():
+        explained = (version, seat) in answered or (seat, action) in stragglers
+        if truth.needs_a_call(version, seat) and not explained:
+            yield f"seat {seat}'s move in version {version} belongs to no acknowledged Act"
+
+
+def reads_are_fresh(case):
+    """No view is older than one that anyone was given, or a write acknowledged, before it was asked for."""
+    versions = case.truth.version_of if case.truth else {}
+    known = sorted(
+        (call.ended, call.view.version if call.view else versions.get(call.subject, 0))
+        for call in case.table.calls
+        if call.outcome == "OK" and not case.in_window(call)
+    )
+    floors = [0, *accumulate((version for _, version in known), max)]
+
+    reads = [(_name(call), call.began, call.view) for call in case.table.calls]
+    reads += [(f"{w.who}'s watch", m.connected, m.view) for w in case.table.watches for m in w.messages]
+    for reader, asked_at, view in reads:
+        if view and view.version < (floor := floors[bisect_left(known, (asked_at,))]):
+            yield f"{reader} got version {view.version} after {floor} had been acknowledged"
+
+
+def nothing_leaks(case):
+    """Every event is for its receiver, and every view is what the engine gives that seat at that version."""
+    seats = {call.who: call.view.seat for call in reversed(case.acknowledged) if call.grant}
+    received = [(c.who, c.events, c.view, case.in_window(c)) for c in case.table.calls if c.view]
+    for watch in case.table.watches:
+        for messages, undone in _stretches(watch):
+            received += [
+                (watch.who, m.events, m.view, undone and case.after_a_window(m.received)) for m in messages
+            ]
+
+    for who, events, view, perhaps_lost in received:
+        seat = view.seat if view else seats[who]
+        if view and (view.name or SPECTATOR) != who:
+            yield f"{who} got the view of {view.name or SPECTATOR}"
+        if any(event.private_to and seat not in event.private_to for event in events):
+            yield f"{who} got an event that was private to others"
+        if view and case.truth and not perhaps_lost and view.digest != case.truth.view(view.version, seat):
+            yield f"{who}'s view of version {view.version} is not that of seat {seat}"
+
+
+def watches_are_whole(case):
+    """Since it was last rewound, a watch has had every event once, in order, and ends on the last view."""
+    if case.truth is None:
+        return
+    for watch in case.table.watches:
+        messages, undone = _stretches(watch)[-1]
+        if undone:
+            continue
+        got = [event for message in messages for event in message.events]
+        due = case.truth.events(case.truth.seat_of(watch.who))
+        if got != due:
+            place = next(
+                (n for n, pair in enumerate(zip(got, due, strict=False)) if pair[0] != pair[1]), None
+            )
+            yield f"{watch.who} got {len(got)} events of {len(due)}; the first wrong one is number {place}"
+        versions = [message.view.version for message in messages if message.view]
+        if versions != sorted(versions) or versions[-1:] != [case.truth.version]:
+            yield f"{watch.who}'s views go backwards, or stop short of version {case.truth.version}"
+
+
+def rewinds_have_a_cause(case):
+    """A watch is rewound only after a window, and takes back only events that were made in one."""
+    for watch in case.table.watches:
+        if any(message.rewound and not case.after_a_window(message.received) for message in watch.messages):
+            yield f"{watch.who} was rewound with no failover"
+        if case.truth is None:
+            continue
+        due = case.truth.events(case.truth.seat_of(watch.who))
+        for messages, undone in _stretches(watch):
+            got = [(event, message.received) for message in messages for event in message.events]
+            taken_back = [pair for n, pair in enumerate(got) if undone and [pair[0]] != due[n : n + 1]]
+            if not all(case.history.in_window(event.time, received) for event, received in taken_back):
+                yield f"{watch.who} had events taken back that were made outside every window"
+
+
+def errors_are_expected(case):
+    """No INTERNAL, and no refusal that neither the clock nor a failover explains."""
+    for call in case.table.calls:
+        expected = AFTER_A_LOSS if case.after_a_window(call.ended) else PASSING
+        if call.outcome not in expected and not (call.rpc == "Act" and call.outcome in TOO_LATE):
+            yield f"{_name(call)} got {call.outcome}"
+    for watch in case.table.watches:
+        placed_in_window = any(
+            c.who == watch.who and c.grant and case.in_window(c) for c in case.acknowledged
+        )
+        for outcome in set(watch.breaks) - PASSING - (SHUT_OUT if placed_in_window else set()):
+            yield f"{watch.who}'s watch got {outcome}"
+
+
+def nothing_hangs(case):
+    """Calls are answered and events delivered within the bounds."""
+    bounds = case.bounds
+    for call in case.table.calls:
+        took = call.ended - call.began
+        if took > bounds.answer and case.running_time(call.replica, call.began, call.ended) > bounds.answer:
+            yield f"{_name(call)} took {took:.1f} s to end in {call.outcome}"
+    for watch in case.table.watches:
+        for message in watch.messages:
+            if message.events and not message.rewound:
+                due = max(message.events[0].time, message.connected)
+                late = message.received - due
+                if (
+                    late > bounds.delivery
+                    and case.running_time(message.replica, due, message.received) > bounds.delivery
+                ):
+                    yield f"an event took {late:.1f} s to reach {watch.who}'s open watch"
+
+
+RULES = (
+    games_end,
+    nothing_is_lost,
+    nothing_is_doubled,
+    reads_are_fresh,
+    nothing_leaks,
+    watches_are_whole,
+    rewinds_have_a_cause,
+    errors_are_expected,
+    nothing_hangs,
+)
+
+
+def check(history, bounds=Bounds()):
+    verdict = Verdict([("replicas_stay_sound", error) for error in history.replica_errors])
+    for table in history.tables:
+        case = Case(history, table, bounds)
+        for rule in RULES:
+            verdict.violations += [(rule.__name__, f"{table.name}: {text}") for text in rule(case)]
+        lost = {
+            (c.who, c.rpc, c.key): c for c in case.acknowledged if case.in_window(c) and not case.is_kept(c)
+        }
+        verdict.lost += lost.values()
+    return verdict
+
+
+def _stretches(watch):
+    """A watch's messages, split where it was rewound, each part with whether it was undone or cut short."""
+    parts = [[]]
+    for message in watch.messages:
+        if message.rewound:
+            parts.append([])
+        parts[-1].append(message)
+    shut_out = bool(SHUT_OUT & set(watch.breaks))
+    return [(part, part is not parts[-1] or shut_out) for part in parts]
+
+
+def _name(call):
+    return f"{call.who}'s {call.rpc} at {call.began:.3f}"

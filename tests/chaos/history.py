@@ -1,0 +1,151 @@
+"""What a run records, which is all that the checker knows of it.
+
+Times are seconds by the machine's clock, which the servers share. Events and views are kept as digests.
+"""
+
+import math
+from hashlib import blake2b
+
+from msgspec import Struct, field, msgpack
+
+COMMANDS = frozenset({"CreateTable", "JoinTable", "AddBot", "StartGame", "Act", "Say", "SetAutopilot"})
+SPECTATOR = "Spectator"
+"""What stands for the name of the one at each table who has no seat."""
+
+
+def digest(*parts):
+    return blake2b(b"\0".join(parts), digest_size=8).digest()
+
+
+class Record(Struct, array_like=True, gc=False):
+    pass
+
+
+class Event(Record):
+    version: int
+    time: float
+    private_to: tuple[int, ...]
+    digest: bytes
+
+    @classmethod
+    def of(cls, event):
+        time = event.time.seconds + event.time.nanos / 1e9
+        return cls(event.version, time, tuple(event.private_to), digest(event.SerializeToString()))
+
+
+class View(Record):
+    version: int
+    seat: int
+    name: str
+    """Whose view it says it is; empty for a spectator."""
+    digest: bytes
+
+    @classmethod
+    def of(cls, view):
+        table, you = view.table, view.you
+        game = getattr(view, table.game_id)
+        name = table.players[you.seat - 1].name if you.seat else ""
+        contents = view_digest(game.board, game.secrets, you.learned, you.decision.choices)
+        return cls(table.version, you.seat, name, contents)
+
+
+def view_digest(board, secrets, learned, choices):
+    messages = (board, secrets, *learned)
+    return digest(*(m.SerializeToString() for m in messages), *(choice.key.encode() for choice in choices))
+
+
+class Call(Record):
+    """One attempt. Its repeats have the same `key`."""
+
+    who: str
+    rpc: str
+    key: str
+    subject: bytes
+    """What it would add to the table: a line of chat, a name or an action."""
+    replica: int
+    began: float
+    ended: float = math.inf
+    outcome: str = "HUNG_UP"
+    """OK, an error's reason, a status code where there is no reason, or HUNG_UP by the client."""
+    view: View | None = None
+    events: tuple[Event, ...] = ()
+    duplicate: bool = False
+    grant: bytes = b""
+    """A digest of the table's id and the token that came with a place."""
+
+    @property
+    def acknowledged(self):
+        return self.outcome == "OK" and self.rpc in COMMANDS
+
+
+class Message(Record):
+    """One from a watch, heartbeats aside."""
+
+    replica: int
+    connected: float
+    received: float
+    rewound: bool
+    events: tuple[Event, ...]
+    view: View | None
+
+
+class Watch(Record):
+    """One person's, from the start of the table's history, over as many connections as it took."""
+
+    who: str
+    messages: list[Message] = []
+    breaks: list[str] = []
+    """The outcome of each connection that failed."""
+
+
+class Table(Record):
+    name: str
+    began: float
+    calls: list[Call] = []
+    watches: list[Watch] = []
+    seed_hash: str = ""
+    """As a player last saw it while the game was on."""
+    replay: bytes = b""
+    """Read after the game's end, outside every window."""
+    vanished: bool = False
+
+
+class Fault(Record):
+    kind: str
+    began: float
+    ended: float
+    evidence: int
+    """How many things it was seen to hit: calls, connections or replies, by its kind."""
+    replica: int | None = None
+
+
+class Window(Record):
+    """A failover's. Redis's heir had all that was written before it opened, and took all after it closed."""
+
+    opened: float
+    closed: float = math.inf
+
+    def overlaps(self, began, ended):
+        return began <= self.closed and self.opened <= ended
+
+
+class History(Struct):
+    tables: list[Table] = []
+    faults: list[Fault] = []
+    windows: list[Window] = []
+    stored: list[str] = []
+    """The host's name of each table that Redis held at the end."""
+    replica_errors: list[str] = []
+    """Errors in the replicas' logs, and exits that were unasked for or unclean."""
+    wire: dict[str, int] = field(default_factory=dict)
+    """What the proxies counted."""
+
+    def in_window(self, began, ended):
+        return any(window.overlaps(began, ended) for window in self.windows)
+
+    def save(self, path):
+        path.write_bytes(msgpack.encode(self))
+
+    @classmethod
+    def load(cls, path):
+        return msgpack.decode(path.read_bytes(), type=cls)

@@ -1,0 +1,276 @@
+"""Each rule of the checker catches a history that has been doctored to break it."""
+
+import asyncio
+import math
+from contextlib import aclosing
+
+import pytest
+from msgspec import msgpack
+from msgspec.structs import replace
+
+from facedown.v1 import table_pb2
+from tests.chaos.checker import RULES, Bounds, check
+from tests.chaos.clients import Clients
+from tests.chaos.history import SPECTATOR, Fault, History, Window
+from tests.chaos.workload import Party
+
+BOUNDS = Bounds(answer=100, delivery=100)
+DOCTORS = []
+
+
+@pytest.fixture(scope="module")
+def recorded(server):
+    """A real game with no faults."""
+
+    async def play():
+        history = History(stored=["Host 1"])
+        async with aclosing(Clients([server])) as clients:
+            await Party(clients, history, seed=1, number=1).play(patience=60)
+        return history
+
+    return msgpack.encode(asyncio.run(play()))
+
+
+@pytest.fixture
+def history(recorded):
+    return msgpack.decode(recorded, type=History)
+
+
+def breaks(rule, saying):
+    def register(doctor):
+        DOCTORS.append(pytest.param(doctor, rule, saying, id=doctor.__name__))
+        return doctor
+
+    return register
+
+
+def last(table, rpc):
+    return [call for call in table.calls if call.rpc == rpc and call.outcome == "OK"][-1]
+
+
+def messages_of(table, who="Guest 1"):
+    return next(watch.messages for watch in table.watches if watch.who == who)
+
+
+def another_deal(table):
+    """The private events of the host's deal, and the host's view of it."""
+    message = next(m for m in messages_of(table, table.name) if any(e.private_to == (1,) for e in m.events))
+    return tuple(event for event in message.events if event.private_to == (1,)), message.view
+
+
+def edit_replay(table, edit):
+    replay = table_pb2.Replay.FromString(table.replay)
+    edit(replay)
+    table.replay = replay.SerializeToString()
+
+
+def lose_a_line(table):
+    """Adds a line of chat that is acknowledged, reaches a watch, and is then undone."""
+    call = replace(last(table, "Say"), key="another", subject=b"Lost")
+    table.calls.append(call)
+    messages = messages_of(table)
+    whole = tuple(event for message in messages for event in message.events)
+    end = messages[-1]
+    messages[-1] = replace(end, events=(*end.events[:-1], replace(end.events[-1], digest=b"lost")))
+    messages.append(replace(end, rewound=True, events=whole))
+    return call
+
+
+@breaks("games_end", "never ended")
+def a_game_that_stands_still(table):
+    table.replay = b""
+
+
+@breaks("games_end", "does not add up")
+def a_replay_without_its_last_move(table):
+    edit_replay(table, lambda replay: replay.moves.pop())
+
+
+@breaks("games_end", "noted at the start")
+def a_seed_that_changed(table):
+    table.seed_hash = "0" * 64
+
+
+@breaks("nothing_is_lost", "Say")
+def a_lost_line(table):
+    last(table, "Say").subject = b"Never stored"
+
+
+@breaks("nothing_is_lost", "AddBot")
+def a_lost_seat(table):
+    table.calls.append(replace(last(table, "StartGame"), rpc="AddBot", subject=b"Nobody"))
+
+
+@breaks("nothing_is_lost", "Act")
+def an_answer_that_another_replaced(table):
+    last(table, "Act").subject = b"another action"
+
+
+@breaks("nothing_is_lost", "CreateTable")
+def a_table_that_vanished(table):
+    table.replay, table.vanished = b"", True
+
+
+@breaks("nothing_is_doubled", "added 2 times")
+def a_line_said_twice(table):
+    def repeat(replay):
+        replay.events.append(replay.events[-1])
+        replay.events[-1].version = replay.table.version = replay.table.version + 1
+
+    edit_replay(table, repeat)
+
+
+@breaks("nothing_is_doubled", "no acknowledged Act")
+def a_move_that_nobody_asked_for(table):
+    key = last(table, "Act").key
+    table.calls = [call for call in table.calls if call.key != key]
+
+
+@breaks("nothing_is_doubled", "two answers")
+def two_answers_in_one_version(table):
+    table.calls.append(replace(last(table, "Act"), key="another decision"))
+
+
+@breaks("nothing_is_doubled", "different results")
+def a_repeated_join_with_another_token(table):
+    table.calls.append(replace(last(table, "JoinTable"), grant=b"another"))
+
+
+@breaks("reads_are_fresh", "GetView")
+def a_stale_read(table):
+    last(table, "GetView").view = last(table, "StartGame").view
+
+
+@breaks("reads_are_fresh", "GetView")
+def a_read_that_misses_a_line_of_chat(table):
+    after = last(table, "Say").ended + 1
+    table.calls.append(replace(last(table, "Act"), rpc="GetView", began=after, ended=after))
+
+
+@breaks("reads_are_fresh", "watch")
+def a_watch_that_opens_on_an_old_view(table):
+    messages_of(table)[0].connected = last(table, "Say").ended + 1
+
+
+@breaks("nothing_leaks", "private to others")
+def a_private_event_to_a_spectator(table):
+    messages_of(table, SPECTATOR)[-1].events += another_deal(table)[0]
+
+
+@breaks("nothing_leaks", "got the view of Host 1")
+def the_view_of_another(table):
+    messages_of(table)[-1].view = another_deal(table)[1]
+
+
+@breaks("nothing_leaks", "is not that of seat")
+def the_hand_of_another_under_ones_own_name(table):
+    message, theirs = messages_of(table)[-1], another_deal(table)[1]
+    message.view = replace(message.view, version=theirs.version, digest=theirs.digest)
+
+
+@breaks("watches_are_whole", "events of")
+def a_missed_event(table):
+    messages_of(table)[0].events = messages_of(table)[0].events[1:]
+
+
+@breaks("watches_are_whole", "events of")
+def an_event_sent_twice(table):
+    messages_of(table).append(messages_of(table)[-1])
+
+
+@breaks("watches_are_whole", "events of")
+def events_out_of_order(table):
+    message = next(message for message in messages_of(table) if len(message.events) > 1)
+    message.events = message.events[::-1]
+
+
+@breaks("watches_are_whole", "stop short")
+def no_last_view(table):
+    messages_of(table)[-1].view = None
+
+
+@breaks("rewinds_have_a_cause", "no failover")
+def a_rewind_out_of_the_blue(table):
+    lose_a_line(table)
+
+
+@breaks("errors_are_expected", "INTERNAL")
+def a_fault_in_the_server(table):
+    table.calls.append(replace(last(table, "Say"), outcome="INTERNAL"))
+
+
+@breaks("errors_are_expected", "watch got BAD_TOKEN")
+def a_watch_shut_out(table):
+    table.watches[0].breaks.append("BAD_TOKEN")
+
+
+@breaks("nothing_hangs", "TRY_AGAIN")
+def a_slow_refusal(table):
+    call = last(table, "Say")
+    table.calls.append(replace(call, outcome="TRY_AGAIN", ended=call.began + BOUNDS.answer + 1))
+
+
+@breaks("nothing_hangs", "open watch")
+def a_late_event(table):
+    messages_of(table)[-1].received += BOUNDS.delivery + 1
+
+
+def test_the_true_history_passes(history):
+    assert check(history, BOUNDS).violations == []
+    assert history.tables[0].replay
+
+
+def test_every_rule_has_a_doctor():
+    assert {doctor.values[1] for doctor in DOCTORS} == {rule.__name__ for rule in RULES}
+
+
+@pytest.mark.parametrize(("doctor", "rule", "saying"), DOCTORS)
+def test_a_doctored_history_fails(history, doctor, rule, saying):
+    doctor(history.tables[0])
+    assert any(broken == rule and saying in text for broken, text in check(history, BOUNDS).violations)
+
+
+def test_a_table_created_twice_fails(history):
+    history.stored *= 2
+    assert check(history, BOUNDS).broken_rules == {"nothing_is_doubled"}
+
+
+def test_an_error_in_a_log_fails(history):
+    history.replica_errors.append("A call met a fault in the server")
+    assert check(history, BOUNDS).broken_rules == {"replicas_stay_sound"}
+
+
+def test_a_loss_inside_a_window_is_counted_and_excused(history):
+    call = lose_a_line(history.tables[0])
+    history.windows.append(Window(call.began, math.inf))
+    verdict = check(history, BOUNDS)
+    assert (verdict.violations, verdict.lost) == ([], [call])
+
+
+def test_a_window_excuses_no_later_loss(history):
+    table = history.tables[0]
+    lose_a_line(table)
+    history.windows.append(Window(table.began, last(table, "StartGame").began))
+    assert check(history, BOUNDS).broken_rules == {"nothing_is_lost", "rewinds_have_a_cause"}
+
+
+def test_a_window_does_not_excuse_a_watch_that_was_never_rewound(history):
+    call = lose_a_line(history.tables[0])
+    messages_of(history.tables[0]).pop()
+    history.windows.append(Window(call.began, math.inf))
+    assert check(history, BOUNDS).broken_rules == {"watches_are_whole"}
+
+
+def test_a_window_excuses_neither_a_leak_nor_a_fault(history):
+    a_private_event_to_a_spectator(history.tables[0])
+    a_fault_in_the_server(history.tables[0])
+    history.windows.append(Window(0, math.inf))
+    assert check(history, BOUNDS).broken_rules >= {"nothing_leaks", "errors_are_expected"}
+
+
+@pytest.mark.parametrize(("paused", "broken"), [(0, set()), (1, {"nothing_hangs"})])
+def test_only_its_own_pause_excuses_a_slow_replica(history, paused, broken):
+    a_slow_refusal(history.tables[0])
+    call = history.tables[0].calls[-1]
+    history.faults.append(Fault("pause_replica", call.began, call.ended, 1, paused))
+    assert check(history, BOUNDS).broken_rules == broken

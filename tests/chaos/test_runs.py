@@ -1,0 +1,28 @@
+"""Short runs on real processes."""
+
+from pathlib import Path
+
+import pytest
+
+from tests.chaos.checker import Bounds, check
+from tests.chaos.faults import EVIDENCE
+from tests.chaos.run import record
+from tests.chaos.summary import faults_that_hit, summary
+
+pytestmark = [pytest.mark.toolchain, pytest.mark.timeout(900)]
+
+SLOW_MACHINE = Bounds(answer=45, delivery=60)
+
+
+async def test_every_kind_of_fault_is_survived():
+    history = await record(seed=1, commands=1000, faults=len(EVIDENCE), tables=10, patience=150)
+    verdict = check(history, SLOW_MACHINE)
+    assert not verdict.violations, "\n".join(summary(history, verdict))
+    assert faults_that_hit(history).keys() == EVIDENCE.keys()
+    assert verdict.lost, "No failover lost a write, so recovery from that went untested."
+
+
+async def test_a_store_without_compare_and_set_is_caught():
+    careless = {"PYTHONPATH": str(Path(__file__).with_name("careless"))}
+    history = await record(seed=1, commands=300, faults=0, tables=8, patience=5, env=careless)
+    assert check(history, SLOW_MACHINE).broken_rules >= {"nothing_is_doubled", "reads_are_fresh", "games_end"}

@@ -1,0 +1,223 @@
+"""One table's life, from its creation to its replay. People know only what their calls and watches say."""
+
+import asyncio
+import random
+import time
+from contextlib import aclosing, suppress
+from itertools import count
+from uuid import uuid4
+
+from facedown.v1 import table_pb2
+from tests.chaos.clients import Client
+from tests.chaos.history import SPECTATOR, Table, Watch
+from tests.support.transports import Refused
+
+POLL_SECONDS = 0.5
+ANSWER_AGAIN_SECONDS = 3
+"""A failover can undo an answer before the watch has shown it. Then the decision just stays open."""
+
+
+class Person:
+    def __init__(self, party, name):
+        self.name = name
+        self.client = Client(party.clients, party.record, name, party.transport, party.rng)
+        self.heard = ""
+        """The latest line of chat."""
+        self.shut_out = False
+        self._party = party
+        self._decision = None
+        self._news = asyncio.Event()
+
+    async def call(self, rpc, key="", subject=b"", **fields):
+        """None if it is refused. Whether it should have been is for the checker."""
+        if rpc not in ("CreateTable", "JoinTable"):
+            fields["table_id"] = self._party.table_id
+        with suppress(Refused):
+            return await self.client.call(rpc, key, subject, **fields)
+
+    async def call_once(self, rpc, subject, **fields):
+        request_id = str(uuid4())
+        return await self.call(rpc, request_id, subject.encode(), request_id=request_id, **fields)
+
+    async def say(self):
+        text = f"Line {next(self._party.numbers)}"
+        return text if await self.call_once("Say", text, text=text) is not None else None
+
+    async def attend(self):
+        party, watch = self._party, Watch(self.name)
+        party.record.watches.append(watch)
+        answering = party.start(self._answer())
+        try:
+            async with aclosing(self.client.watch(watch, party.table_id)) as messages:
+                async for message in messages:
+                    self._take_in(message)
+        except Refused:
+            self.shut_out = True
+        finally:
+            answering.cancel()
+
+    def _take_in(self, message):
+        party, you = self._party, message.view.you
+        if message.events:
+            self.heard = message.events[-1].said.text
+        if not message.HasField("view"):
+            return
+        self._decision = you.decision if you.HasField("decision") else None
+        self._news.set()
+        if party.closing:
+            return
+        if message.view.table.status == table_pb2.TABLE_STATUS_FINISHED:
+            party.news.set()
+        elif (luck := party.rng.random()) < 0.04 and you.seat:
+            party.errand(self.say())
+        elif luck > 0.96:
+            party.errand(self.call("GetView"))
+
+    async def _answer(self):
+        answered, again_at = None, 0
+        while True:
+            with suppress(TimeoutError):
+                async with asyncio.timeout(ANSWER_AGAIN_SECONDS):
+                    await self._news.wait()
+            self._news.clear()
+            decision = self._decision
+            if decision and not self._party.closing and (decision.id != answered or time.time() > again_at):
+                await asyncio.shield(self._party.errand(self._act(decision)))
+                answered, again_at = decision.id, time.time() + ANSWER_AGAIN_SECONDS
+
+    async def _act(self, decision):
+        party = self._party
+        if party.timed and party.rng.random() < 0.1:
+            await asyncio.sleep(party.rng.uniform(0.9, 1.1))  # To race the clock.
+        choice = random.Random(decision.id).choice(decision.choices)
+        action = choice.action.SerializeToString()
+        await self.call("Act", decision.id, action, decision_id=decision.id, choice_key=choice.key)
+        if party.rng.random() < 0.15:
+            await self.call("GetView")
+
+
+class Party:
+    def __init__(self, clients, history, seed, number):
+        self.clients, self._history = clients, history
+        self.rng = rng = random.Random(f"{seed}/table/{number}")
+        self.record = Table(f"Host {number}", time.time())
+        self.transport = "rest" if number % 25 == 9 else "grpc"
+        self.timed = number % 3 == 2
+        self.numbers = count(1)
+        self.table_id, self._version = "", 0
+        self.closing = False
+        self.news = asyncio.Event()
+
+        self._settings = {"bot_delay": {"nanos": rng.choice([0, 20, 100]) * 10**6}}
+        if self.timed:
+            self._settings["decision_timeout"] = {"seconds": 1}
+        if number % 2:
+            self._seats, self._settings["white_rose"] = rng.randint(5, 8), {}
+        else:
+            self._seats, self._settings["criminal_dance"] = (
+                rng.randint(3, 6),
+                {"target_score": rng.choice([1, 5, 10])},
+            )
+        self._host = Person(self, self.record.name)
+        self._guests = [Person(self, f"Guest {n}") for n in range(1, self._seats - rng.randint(0, 2))]
+        self._spectator = Person(self, SPECTATOR)
+        self._present, self._tasks, self._errands = [], set(), set()
+        history.tables.append(self.record)
+
+    async def play(self, patience):
+        """Gives up when the game has stood still for `patience` seconds, or gone on for five times that."""
+        with suppress(TimeoutError):
+            async with asyncio.timeout(5 * patience), asyncio.timeout(patience) as self._standstill:
+                self._patience = patience
+                async with asyncio.TaskGroup() as self._group:
+                    await self._gather()
+                    while not (self.record.replay or self.record.vanished):
+                        await self._tend()
+                    for task in self._tasks:
+                        task.cancel()
+
+    def start(self, coroutine):
+        task = self._group.create_task(coroutine)
+        self._tasks.add(task)
+        task.add_done_callback(self._tasks.discard)
+        return task
+
+    def errand(self, coroutine):
+        """Starts something that the table's end must wait for."""
+        task = self.start(coroutine)
+        self._errands.add(task)
+        task.add_done_callback(self._errands.discard)
+        return task
+
+    async def _gather(self):
+        host, created = self._host, None
+        while not created:  # Only a failover refuses it: between finding a repeat and reading its table.
+            created = await host.call_once(
+                "CreateTable", host.name, player_name=host.name, settings=self._settings
+            )
+        self.table_id = created.view.table.id
+        self._admit(host, created)
+
+        async def join(person, **fields):
+            code = created.view.you.join_code
+            if joined := await person.call_once("JoinTable", person.name, join_code=code, **fields):
+                self._admit(person, joined)
+
+        joins = [join(guest, player_name=guest.name) for guest in self._guests]
+        await asyncio.gather(*joins, join(self._spectator, spectate=True))
+
+    def _admit(self, person, reply):
+        person.client.token = reply.token
+        self._present.append(person)
+        self.start(person.attend())
+
+    async def _tend(self):
+        """The host does what the table needs next, which after a failover may have been done before."""
+        began = time.time()
+        reply = await self._host.call("GetView")
+        if reply is None:
+            self.record.vanished = not self._history.in_window(began, time.time())
+            await asyncio.sleep(POLL_SECONDS)
+            return
+        table = reply.view.table
+        if table.version != self._version:
+            self._version = table.version
+            self._standstill.reschedule(asyncio.get_running_loop().time() + self._patience)
+
+        if table.status == table_pb2.TABLE_STATUS_FINISHED:
+            await self._close(began)
+        elif table.status == table_pb2.TABLE_STATUS_PLAYING:
+            await self._fill_in(table)
+            with suppress(TimeoutError):
+                async with asyncio.timeout(POLL_SECONDS):
+                    await self.news.wait()
+            self.news.clear()
+        elif len(table.players) < self._seats:
+            name = f"Bot {next(self.numbers)}"
+            level = table_pb2.BOT_LEVEL_DEDUCTIVE if self.rng.random() < 0.2 else table_pb2.BOT_LEVEL_RANDOM
+            await self._host.call_once("AddBot", name, name=name, level=level)
+        elif started := await self._host.call("StartGame", "start"):
+            self.record.seed_hash = started.view.table.seed_hash
+
+    async def _fill_in(self, table):
+        """Hands a bot each seat whose owner was shut out during a failover."""
+        here = {person.name for person in self._present if not person.shut_out}
+        for player in table.players:
+            if not (player.name in here or player.bot or player.autopilot):
+                name = player.name
+                await self._host.call("SetAutopilot", name, name.encode(), player_id=player.id, enabled=True)
+
+    async def _close(self, began):
+        """Says a last line, which every watch must show. If a window gets in the way, it is redone."""
+        self.closing = True
+        while self._errands:
+            await asyncio.wait(self._errands)
+        last_line = await self._host.say()
+        reply = await self._host.call("GetReplay")
+        if last_line and reply and not self._history.in_window(began, time.time()):
+            while not all(person.shut_out or person.heard == last_line for person in self._present):
+                await asyncio.sleep(0.02)
+            self.record.replay = reply.replay.SerializeToString()
+        else:
+            self.closing = False
+            await asyncio.sleep(POLL_SECONDS)
