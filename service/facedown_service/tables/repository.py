@@ -17,7 +17,7 @@ from facedown_service.store.contract import Outcome, Standing, Store
 from facedown_service.tables.access import Viewer, authenticate
 from facedown_service.tables.draft import Draft
 from facedown_service.tables.formats import unpack_entry, unpack_table
-from facedown_service.tables.model import Entry, Table, now_ms
+from facedown_service.tables.model import Entry, Table, now_ms, stamp
 from facedown_service.tables.names import check_table_id
 from facedown_service.tables.picture import Picture
 from facedown_service.tables.tickets import Ticket
@@ -71,15 +71,20 @@ class Repository:
         return Loaded(table, stored.standing, stored.presence, [unpack_entry(data) for data in stored.log])
 
     async def history(self, table: Table, after: int) -> AsyncIterator[Entry]:
-        """The entries after a version, up to the table's own."""
+        """The entries after a version, up to the table's own, all of one line of descent."""
+        last: Entry | None = None
         while after < table.version:
             loaded = await self.load(
                 table.id, log_after=after, log_limit=min(LOG_PAGE, table.version - after)
             )
             if not loaded.entries or not _same_seats(loaded.table, table):
-                raise ApiError(Reason.TRY_AGAIN, "The store lost recent writes while this was being read.")
+                raise _lost_writes()
             for entry in loaded.entries:
+                follows = last is None or entry.parent_stamp == last.stamp
+                if not follows or (entry.version == table.version and entry.stamp != stamp(table.revision)):
+                    raise _lost_writes()
                 yield entry
+                last = entry
             after += len(loaded.entries)
 
     async def raise_if_repeat(self, ticket: Ticket | None) -> None:
@@ -168,6 +173,10 @@ class Repository:
         self._cache.move_to_end(table.id)
         if len(self._cache) > CACHED_TABLES:
             self._cache.popitem(last=False)
+
+
+def _lost_writes() -> ApiError:
+    return ApiError(Reason.TRY_AGAIN, "The store lost recent writes while this was being read.")
 
 
 def _same_seats(later: Table, earlier: Table) -> bool:
