@@ -4,9 +4,9 @@ The one excuse is a failover's window. What was under way during one may have be
 """
 
 from bisect import bisect_left
-from collections import defaultdict
 from dataclasses import dataclass, field
-from itertools import accumulate
+from itertools import accumulate, takewhile
+from operator import eq
 
 from facedown.v1 import table_pb2
 from facedown_engine.replay import ReplayMismatch, check_replay
@@ -17,8 +17,14 @@ ADDING = ("CreateTable", "JoinTable", "AddBot", "Say")
 PASSING = {"OK", "TRY_AGAIN", "HUNG_UP", "UNAVAILABLE", "CANCELLED"}
 TOO_LATE = {"DECISION_CLOSED", "WRONG_STATUS"}
 SHUT_OUT = {"BAD_TOKEN", "TABLE_NOT_FOUND"}
-AFTER_A_LOSS = PASSING | TOO_LATE | SHUT_OUT | {"NOT_YOUR_TURN", "PLAYER_NOT_FOUND", "NAME_TAKEN"}
-AFTER_A_LOSS |= {"TABLE_FULL", "WRONG_PLAYER_COUNT"}
+OUT_OF_STEP = TOO_LATE | {
+    "NOT_YOUR_TURN",
+    "PLAYER_NOT_FOUND",
+    "NAME_TAKEN",
+    "TABLE_FULL",
+    "WRONG_PLAYER_COUNT",
+}
+"""What a client may be told when it acts on something that a failover has undone."""
 
 
 @dataclass(frozen=True)
@@ -84,9 +90,11 @@ class Case:
             return not any(w.who == SPECTATOR and SHUT_OUT & set(w.breaks) for w in self.table.watches)
         return call.subject in truth.added
 
-    def running_time(self, replica, began, ended):
+    def overruns(self, bound, replica, began, ended):
+        if ended - began <= bound:
+            return False
         pauses = [f for f in self.history.faults if f.kind == "pause_replica" and f.replica == replica]
-        return ended - began - sum(max(0, min(ended, f.ended) - max(began, f.began)) for f in pauses)
+        return ended - began - sum(max(0, min(ended, f.ended) - max(began, f.began)) for f in pauses) > bound
 
 
 def games_end(case):
@@ -104,25 +112,25 @@ def nothing_is_lost(case):
             yield f"{_name(call)} was acknowledged outside every window, and then lost"
 
 
-def nothing_is_doubled(case):
-    """Every line, seat and person's move in the final history comes from a command of its own."""
+def repeats_change_nothing(case):
+    """All attempts at a command have one result, and no two commands make the same version."""
     creations = {call.key for call in case.table.calls if call.rpc == "CreateTable"}
     if case.history.stored.count(case.table.name) > len(creations):
         yield "one CreateTable made several tables"
 
-    results, makers = defaultdict(set), defaultdict(set)
+    results, makers = {}, {}
     for call in case.acknowledged:
-        if not case.in_window(call):
-            results[call.who, call.rpc, call.key].add((call.grant, *(event.digest for event in call.events)))
-            if call.rpc == "Act":
-                makers[call.events[0].version].add(call.key)
-    yield from (
-        f"repeats of {who}'s {rpc} had different results"
-        for (who, rpc, _), r in results.items()
-        if len(r) > 1
-    )
-    yield from (f"version {version} was made by two answers" for version, m in makers.items() if len(m) > 1)
+        if case.in_window(call):
+            continue
+        result = call.grant, call.events
+        if results.setdefault((call.who, call.rpc, call.key), result) != result:
+            yield f"{_name(call)} and an earlier attempt at it had different results"
+        if call.rpc == "Act" and makers.setdefault(call.events[0].version, call.key) != call.key:
+            yield f"version {call.events[0].version} was made by two answers"
 
+
+def nothing_is_doubled(case):
+    """Every line, seat and person's move in the final history comes from a command of its own."""
     if (truth := case.truth) is None:
         return
     asked_for = {call.subject for call in case.table.calls if call.rpc in ADDING}
@@ -188,10 +196,8 @@ def watches_are_whole(case):
         got = [event for message in messages for event in message.events]
         due = case.truth.events(case.truth.seat_of(watch.who))
         if got != due:
-            place = next(
-                (n for n, pair in enumerate(zip(got, due, strict=False)) if pair[0] != pair[1]), None
-            )
-            yield f"{watch.who} got {len(got)} events of {len(due)}; the first wrong one is number {place}"
+            right = sum(takewhile(bool, map(eq, got, due)))
+            yield f"{watch.who} got {len(got)} events of {len(due)}, and only the first {right} are right"
         versions = [message.view.version for message in messages if message.view]
         if versions != sorted(versions) or versions[-1:] != [case.truth.version]:
             yield f"{watch.who}'s views go backwards, or stop short of version {case.truth.version}"
@@ -214,15 +220,17 @@ def rewinds_have_a_cause(case):
 
 def errors_are_expected(case):
     """No INTERNAL, and no refusal that neither the clock nor a failover explains."""
+    unsure = {call.who for call in case.acknowledged if call.grant and case.in_window(call)}
     for call in case.table.calls:
-        expected = AFTER_A_LOSS if case.after_a_window(call.ended) else PASSING
-        if call.outcome not in expected and not (call.rpc == "Act" and call.outcome in TOO_LATE):
+        expected = PASSING | (TOO_LATE if call.rpc == "Act" else set())
+        if case.after_a_window(call.ended):
+            expected |= OUT_OF_STEP
+        if call.who in unsure or case.in_window(call) or case.table.vanished:
+            expected |= SHUT_OUT
+        if call.outcome not in expected:
             yield f"{_name(call)} got {call.outcome}"
     for watch in case.table.watches:
-        placed_in_window = any(
-            c.who == watch.who and c.grant and case.in_window(c) for c in case.acknowledged
-        )
-        for outcome in set(watch.breaks) - PASSING - (SHUT_OUT if placed_in_window else set()):
+        for outcome in set(watch.breaks) - PASSING - (SHUT_OUT if watch.who in unsure else set()):
             yield f"{watch.who}'s watch got {outcome}"
 
 
@@ -230,24 +238,22 @@ def nothing_hangs(case):
     """Calls are answered and events delivered within the bounds."""
     bounds = case.bounds
     for call in case.table.calls:
-        took = call.ended - call.began
-        if took > bounds.answer and case.running_time(call.replica, call.began, call.ended) > bounds.answer:
-            yield f"{_name(call)} took {took:.1f} s to end in {call.outcome}"
+        if case.overruns(bounds.answer, call.replica, call.began, call.ended):
+            yield f"{_name(call)} took {call.ended - call.began:.1f} s to end in {call.outcome}"
     for watch in case.table.watches:
+        rewound_at = 0
         for message in watch.messages:
-            if message.events and not message.rewound:
-                due = max(message.events[0].time, message.connected)
-                late = message.received - due
-                if (
-                    late > bounds.delivery
-                    and case.running_time(message.replica, due, message.received) > bounds.delivery
-                ):
-                    yield f"an event took {late:.1f} s to reach {watch.who}'s open watch"
+            rewound_at = message.received if message.rewound else rewound_at
+            if message.events:
+                due = max(message.events[0].time, message.connected, rewound_at)
+                if case.overruns(bounds.delivery, message.replica, due, message.received):
+                    yield f"an event took {message.received - due:.1f} s to reach {watch.who}'s open watch"
 
 
 RULES = (
     games_end,
     nothing_is_lost,
+    repeats_change_nothing,
     nothing_is_doubled,
     reads_are_fresh,
     nothing_leaks,
@@ -258,16 +264,14 @@ RULES = (
 )
 
 
-def check(history, bounds=Bounds()):
+def check(history, bounds=None):
     verdict = Verdict([("replicas_stay_sound", error) for error in history.replica_errors])
     for table in history.tables:
-        case = Case(history, table, bounds)
+        case = Case(history, table, bounds or Bounds())
         for rule in RULES:
             verdict.violations += [(rule.__name__, f"{table.name}: {text}") for text in rule(case)]
-        lost = {
-            (c.who, c.rpc, c.key): c for c in case.acknowledged if case.in_window(c) and not case.is_kept(c)
-        }
-        verdict.lost += lost.values()
+        undone = [call for call in case.acknowledged if case.in_window(call) and not case.is_kept(call)]
+        verdict.lost += {(call.who, call.rpc, call.key): call for call in undone}.values()
     return verdict
 
 

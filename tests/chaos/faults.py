@@ -7,6 +7,7 @@ import os
 import signal
 import time
 from contextlib import contextmanager
+from typing import ClassVar
 
 from tests.chaos.history import Window
 from tests.support.redis import HOST, wait_until
@@ -32,7 +33,7 @@ def _pause_for(condition, seconds=5):
 
 
 class Lane:
-    EVIDENCE = NotImplemented
+    EVIDENCE: ClassVar[dict]
     """By kind of fault, which is a method's name: what its count is of."""
 
     def __init__(self, deployment, clients, history, rng):
@@ -57,7 +58,7 @@ class Lane:
 
 
 class ReplicaFaults(Lane):
-    EVIDENCE = {  # noqa: RUF012
+    EVIDENCE: ClassVar = {
         "kill_replica": "calls and watches broken",
         "stop_replica": "calls and watches open",
         "pause_replica": "calls held",
@@ -110,16 +111,16 @@ class ReplicaFaults(Lane):
         return self._counting("packets held", stall)
 
     def swallow_replies(self):
-        return self._on_wires("commit replies swallowed", lambda wire: wire.swallow_replies())
+        return self._on_wires("commit replies swallowed", lambda wire: wire.lose_commit_replies(cut=False))
 
     def cut_at_commit(self):
-        return self._on_wires("commit replies swallowed", lambda w: setattr(w, "cuts_at_commit_reply", True))
+        return self._on_wires("commit replies swallowed", lambda wire: wire.lose_commit_replies(cut=True))
 
     def stall_subscriber(self):
         return self._on_wires("notifications held", lambda wire: wire.stall_subscribers())
 
     def drop_notifications(self):
-        return self._on_wires("notifications dropped", lambda w: setattr(w, "drops_notifications", True))
+        return self._on_wires("notifications dropped", lambda wire: wire.drop_notifications())
 
     def cancel_calls(self):
         before = self._route.cancelled
@@ -145,7 +146,7 @@ class ReplicaFaults(Lane):
 
 
 class RedisFaults(Lane):
-    EVIDENCE = {  # noqa: RUF012
+    EVIDENCE: ClassVar = {
         "restart_redis": "connections broken",
         "flush_scripts": "NOSCRIPT replies",
         "clean_failover": "connections moved",
@@ -209,14 +210,13 @@ class RedisFaults(Lane):
 
     @contextmanager
     def _window(self):
+        """It closes with the last reply that any replica had from the old primary."""
         self._deployment.wait_for_sentinel()
         window = Window(time.time())
         self._history.windows.append(window)
-        try:
-            self._deployment.flush_to_standby()
-            yield
-        finally:
-            window.closed = time.time()
+        self._deployment.flush_to_standby()
+        yield
+        window.closed = max(window.opened, *(wire.last_reply_at for wire in self._wires))
 
     def _promote(self):
         self._deployment.redis.fail_over()

@@ -104,7 +104,7 @@ class Table(Record):
     calls: list[Call] = []
     watches: list[Watch] = []
     seed_hash: str = ""
-    """As a player last saw it while the game was on."""
+    """As the host saw it at the start."""
     replay: bytes = b""
     """Read after the game's end, outside every window."""
     vanished: bool = False
@@ -120,7 +120,7 @@ class Fault(Record):
 
 
 class Window(Record):
-    """A failover's. Redis's heir had all that was written before it opened, and took all after it closed."""
+    """A failover's. The heir had all that was written before it opened, and took all after it closed."""
 
     opened: float
     closed: float = math.inf

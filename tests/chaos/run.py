@@ -14,6 +14,7 @@ from tests.chaos.history import Fault, History
 from tests.chaos.workload import Party
 
 TRIES_PER_FAULT = 20
+CALM_SECONDS = 0.3
 
 
 async def record(*, seed, commands, faults, tables, patience=90, wait=False, env=None, report=lambda _: None):
@@ -21,45 +22,59 @@ async def record(*, seed, commands, faults, tables, patience=90, wait=False, env
     history = History()
     with deployed(*(["--redis-wait", 1] if wait else []), env=env) as deployment:
         async with aclosing(Clients([replica.server for replica in deployment.replicas])) as clients:
-            over, numbers = threading.Event(), count()
-
-            def inflict(lane, share):
-                """Spreads a lane's faults over the commands. One that hit nothing is tried again."""
-                for done, kind in enumerate(lane.schedule(share)):
-                    for _ in range(TRIES_PER_FAULT):
-                        while not over.wait(0.3) and clients.commands <= commands * done / share:
-                            pass
-                        if over.is_set():
-                            return
-                        began, evidence = time.time(), lane.inflict(kind)
-                        history.faults.append(Fault(kind, began, time.time(), evidence, lane.victim))
-                        report(f"{clients.commands:>7,} commands, {kind}: {evidence} {EVIDENCE[kind]}")
-                        if evidence:
-                            break
-
-            async def keep_playing():
-                while clients.commands < commands or not all(lane.done() for lane in lanes):
-                    await Party(clients, history, seed, next(numbers)).play(patience)
-
-            shares = {RedisFaults: faults // 3, ReplicaFaults: faults - faults // 3}
-            lanes = [
-                asyncio.get_running_loop().run_in_executor(
-                    None, inflict, lane(deployment, clients, history, random.Random(f"{seed}/{n}")), share
-                )
-                for n, (lane, share) in enumerate(shares.items())
-            ]
-            players = [asyncio.create_task(keep_playing()) for _ in range(tables)]
-            try:
-                await asyncio.gather(*players, *map(asyncio.shield, lanes))
-            finally:
-                # A fault under way must end before the processes do, or it would start one afterwards.
-                over.set()
-                for player in players:
-                    player.cancel()
-                await asyncio.gather(*players, *lanes, return_exceptions=True)
-
+            await _Run(deployment, clients, history, seed, commands, report).go(faults, tables, patience)
         history.stored, history.wire = deployment.stored_hosts(), deployment.wire_counts()
         history.replica_errors += [error for replica in deployment.replicas for error in replica.errors()]
     if wait:
         history.windows.clear()  # With WAIT, no failover may lose anything.
     return history
+
+
+class _Run:
+    def __init__(self, deployment, clients, history, seed, commands, report):
+        self._deployment, self._clients, self._history = deployment, clients, history
+        self._seed, self._commands, self._report = seed, commands, report
+        self._numbers = count()
+        self._over = threading.Event()
+
+    async def go(self, faults, tables, patience):
+        shares = {RedisFaults: faults // 3, ReplicaFaults: faults - faults // 3}
+        loop = asyncio.get_running_loop()
+        lanes = [loop.run_in_executor(None, self._inflict, *share) for share in shares.items()]
+        players = [asyncio.create_task(self._keep_playing(lanes, patience)) for _ in range(tables)]
+        try:
+            await asyncio.gather(*players, *map(asyncio.shield, lanes))
+        finally:
+            # A fault under way must end before the processes do, or it would start one afterwards.
+            self._over.set()
+            for player in players:
+                player.cancel()
+            await asyncio.gather(*players, *lanes, return_exceptions=True)
+
+    async def _keep_playing(self, lanes, patience):
+        clients = self._clients
+        while not self._over.is_set() and (
+            clients.commands < self._commands or not all(lane.done() for lane in lanes)
+        ):
+            before = clients.commands
+            await Party(clients, self._history, self._seed, next(self._numbers)).play(patience)
+            if clients.commands == before:  # The service is dead, which the checker will say.
+                self._over.set()
+
+    def _inflict(self, kind_of_lane, share):
+        """Spreads a lane's faults over the commands. One that hit nothing is retried once play goes on."""
+        clients, rng = self._clients, random.Random(f"{self._seed}/{kind_of_lane.__name__}")
+        lane = kind_of_lane(self._deployment, clients, self._history, rng)
+        for done, kind in enumerate(lane.schedule(share)):
+            after = self._commands * done // share
+            for _ in range(TRIES_PER_FAULT):
+                while not self._over.wait(CALM_SECONDS) and clients.commands <= after:
+                    pass
+                if self._over.is_set():
+                    return
+                began, evidence = time.time(), lane.inflict(kind)
+                self._history.faults.append(Fault(kind, began, time.time(), evidence, lane.victim))
+                self._report(f"{clients.commands:>7,} commands, {kind}: {evidence} {EVIDENCE[kind]}")
+                if evidence:
+                    break
+                after = clients.commands

@@ -39,7 +39,7 @@ def summary(history, verdict):
     if windows := sorted(window.closed - window.opened for window in history.windows):
         yield f"{len(windows)} windows, {sum(windows):.1f} s in all: {_spread(windows)}"
     yield (
-        f"Inside them {len(verdict.lost):,} commands were lost, and {sum(t.vanished for t in tables)} whole "
+        f"In windows, {len(verdict.lost):,} commands were lost, and {sum(t.vanished for t in tables)} whole "
         f"tables; watches were rewound {sum(message.rewound for message in messages):,} times"
     )
     for window in history.windows:

@@ -126,12 +126,12 @@ def a_move_that_nobody_asked_for(table):
     table.calls = [call for call in table.calls if call.key != key]
 
 
-@breaks("nothing_is_doubled", "two answers")
+@breaks("repeats_change_nothing", "two answers")
 def two_answers_in_one_version(table):
     table.calls.append(replace(last(table, "Act"), key="another decision"))
 
 
-@breaks("nothing_is_doubled", "different results")
+@breaks("repeats_change_nothing", "different results")
 def a_repeated_join_with_another_token(table):
     table.calls.append(replace(last(table, "JoinTable"), grant=b"another"))
 
@@ -232,7 +232,7 @@ def test_a_doctored_history_fails(history, doctor, rule, saying):
 
 def test_a_table_created_twice_fails(history):
     history.stored *= 2
-    assert check(history, BOUNDS).broken_rules == {"nothing_is_doubled"}
+    assert check(history, BOUNDS).broken_rules == {"repeats_change_nothing"}
 
 
 def test_an_error_in_a_log_fails(history):

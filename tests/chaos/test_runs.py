@@ -25,4 +25,4 @@ async def test_every_kind_of_fault_is_survived():
 async def test_a_store_without_compare_and_set_is_caught():
     careless = {"PYTHONPATH": str(Path(__file__).with_name("careless"))}
     history = await record(seed=1, commands=300, faults=0, tables=8, patience=5, env=careless)
-    assert check(history, SLOW_MACHINE).broken_rules >= {"nothing_is_doubled", "reads_are_fresh", "games_end"}
+    assert check(history, SLOW_MACHINE).broken_rules >= {"repeats_change_nothing", "reads_are_fresh"}

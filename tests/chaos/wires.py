@@ -1,5 +1,6 @@
 """Proxies that understand enough of Redis's protocol to aim a fault, and to count what it hit."""
 
+import time
 from collections import Counter, deque
 from weakref import WeakKeyDictionary
 
@@ -44,8 +45,8 @@ class Wire(Proxy):
 
     def __init__(self, target_port):
         self.counts = Counter()
-        self.cuts_at_commit_reply = False
-        self.drops_notifications = False
+        self.last_reply_at = 0
+        self._loses_commit_reply = self._cuts = self._drops_notifications = False
         self._dialogues = WeakKeyDictionary()
         super().__init__(target_port)
 
@@ -53,8 +54,16 @@ class Wire(Proxy):
     def open_connections(self):
         return len(self._passages)
 
+    def lose_commit_replies(self, *, cut):
+        """At its next commit reply, each connection is cut, or else falls silent."""
+        self._loses_commit_reply, self._cuts = True, cut
+
+    def drop_notifications(self):
+        """Pings are still answered, so only a replica's pulse can make up for it."""
+        self._drops_notifications = True
+
     def heal(self):
-        self.cuts_at_commit_reply = self.drops_notifications = False
+        self._loses_commit_reply = self._drops_notifications = False
         super().heal()
 
     async def _pump(self, passage, reader, writer, passes):
@@ -76,22 +85,23 @@ class Wire(Proxy):
 
     def _passes_reply(self, passage, data):
         dialogue = self._dialogues[passage]
-        replies = _parse(dialogue.replies, data)
+        replies, self.last_reply_at = _parse(dialogue.replies, data), time.time()
         if passage.subscribes:
             return not (self._drops(data, replies) or passage.swallows)
 
         commits = sum(dialogue.is_commit.popleft() and reply == Outcome.COMMITTED.value for reply in replies)
         self.counts["commits"] += commits
-        if commits and self.cuts_at_commit_reply:
+        if commits and self._loses_commit_reply:
             passage.swallows = True
-            passage.cut()
+            if self._cuts:
+                passage.cut()
         if passage.swallows:
             self.counts["commit replies swallowed"] += commits
         return not passage.swallows
 
     def _drops(self, data, replies):
         """Only a packet of nothing but whole notifications can go missing without the replica's noticing."""
-        if not self.drops_notifications:
+        if not self._drops_notifications:
             return False
         notifications = [tuple(r) for r in replies if isinstance(r, list) and r[0] == b"smessage"]
         if b"".join(map(hiredis.pack_command, notifications)) != data:
