@@ -18,6 +18,7 @@ from tests.chaos.summary import faults_that_hit, summary
 @click.option("--commands", default=100_000, type=click.IntRange(1), help="At least so many acknowledged.")
 @click.option("--faults", default=100, type=click.IntRange(0), help="Each must be seen to hit something.")
 @click.option("--tables", default=30, type=click.IntRange(1), help="Played at a time.")
+@click.option("--minutes", type=click.FloatRange(0.1), help="Then start no more tables or faults.")
 @click.option("--wait", is_flag=True, help="Run with --redis-wait 1, and allow no loss at all.")
 @click.option("--save", type=click.Path(dir_okay=False, path_type=Path), help="Keep the history here.")
 @click.option(
@@ -37,7 +38,7 @@ def main(save, load, **plan):
     verdict = check(history)
     click.echo("\n".join(summary(history, verdict)))
     if not load and faults_that_hit(history).total() < plan["faults"]:
-        sys.exit("Some faults never hit anything.")
+        sys.exit("The run ended with fewer faults than were asked for.")
     sys.exit(bool(verdict.violations))
 
 

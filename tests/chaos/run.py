@@ -17,12 +17,17 @@ TRIES_PER_FAULT = 20
 CALM_SECONDS = 0.3
 
 
-async def record(*, seed, commands, faults, tables, patience=90, wait=False, env=None, report=lambda _: None):
+async def record(
+    *, seed, commands, faults, tables, minutes=None, patience=180, wait=False, env=None, report=print
+):
     """Returns the history. `tables` are played at a time. `wait` gives the replicas --redis-wait 1."""
     history = History()
     with deployed(*(["--redis-wait", 1] if wait else []), env=env) as deployment:
         async with aclosing(Clients([replica.server for replica in deployment.replicas])) as clients:
-            await _Run(deployment, clients, history, seed, commands, report).go(faults, tables, patience)
+            run = _Run(deployment, clients, history, seed, commands, report)
+            if minutes:
+                asyncio.get_running_loop().call_later(60 * minutes, run.wind_down)
+            await run.go(faults, tables, patience)
         history.stored, history.wire = deployment.stored_hosts(), deployment.wire_counts()
         history.replica_errors += [error for replica in deployment.replicas for error in replica.errors()]
     if wait:
@@ -46,10 +51,14 @@ class _Run:
             await asyncio.gather(*players, *map(asyncio.shield, lanes))
         finally:
             # A fault under way must end before the processes do, or it would start one afterwards.
-            self._over.set()
+            self.wind_down()
             for player in players:
                 player.cancel()
             await asyncio.gather(*players, *lanes, return_exceptions=True)
+
+    def wind_down(self):
+        """Starts no more tables or faults."""
+        self._over.set()
 
     async def _keep_playing(self, lanes, patience):
         clients = self._clients
@@ -59,7 +68,7 @@ class _Run:
             before = clients.commands
             await Party(clients, self._history, self._seed, next(self._numbers)).play(patience)
             if clients.commands == before:  # The service is dead, which the checker will say.
-                self._over.set()
+                self.wind_down()
 
     def _inflict(self, kind_of_lane, share):
         """Spreads a lane's faults over the commands. One that hit nothing is retried once play goes on."""

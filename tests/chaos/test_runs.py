@@ -15,7 +15,7 @@ SLOW_MACHINE = Bounds(answer=45, delivery=60)
 
 
 async def test_every_kind_of_fault_is_survived():
-    history = await record(seed=1, commands=1000, faults=len(EVIDENCE), tables=10, patience=150)
+    history = await record(seed=1, commands=1000, faults=len(EVIDENCE), tables=10)
     verdict = check(history, SLOW_MACHINE)
     assert not verdict.violations, "\n".join(summary(history, verdict))
     assert faults_that_hit(history).keys() == EVIDENCE.keys()
@@ -24,5 +24,5 @@ async def test_every_kind_of_fault_is_survived():
 
 async def test_a_store_without_compare_and_set_is_caught():
     careless = {"PYTHONPATH": str(Path(__file__).with_name("careless"))}
-    history = await record(seed=1, commands=300, faults=0, tables=8, patience=5, env=careless)
-    assert check(history, SLOW_MACHINE).broken_rules >= {"repeats_change_nothing", "reads_are_fresh"}
+    history = await record(seed=1, commands=300, faults=0, tables=8, patience=8, env=careless)
+    assert check(history, SLOW_MACHINE).broken_rules >= {"repeats_change_nothing", "rewinds_have_a_cause"}

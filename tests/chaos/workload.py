@@ -70,7 +70,7 @@ class Person:
             party.news.set()
         elif (luck := party.rng.random()) < 0.04 and you.seat:
             party.errand(self.say())
-        elif luck > 0.96:
+        elif luck > 0.98:
             party.errand(self.call("GetView"))
 
     async def _answer(self):
@@ -112,15 +112,15 @@ class Party:
         if self.timed:
             self._settings["decision_timeout"] = {"seconds": 1}
         if number % 2:
-            self._seats, self._settings["white_rose"] = rng.randint(5, 8), {}
+            self._seats, self._settings["white_rose"] = rng.choice([5, 5, 6, 8]), {}
         else:
             self._seats, self._settings["criminal_dance"] = (
-                rng.randint(3, 6),
-                {"target_score": rng.choice([1, 5, 10])},
+                rng.choice([3, 3, 4, 6]),
+                {"target_score": rng.choice([1, 10, 10])},
             )
         self._host = Person(self, self.record.name)
-        self._guests = [Person(self, f"Guest {n}") for n in range(1, self._seats - rng.randint(0, 2))]
-        self._spectator = Person(self, SPECTATOR)
+        self._guests = [Person(self, f"Guest {n}") for n in range(1, self._seats - rng.choice([0, 0, 1]))]
+        self._spectators = [Person(self, SPECTATOR)] if number % 4 < 2 else []
         self._present, self._tasks, self._errands = [], set(), set()
         history.tables.append(self.record)
 
@@ -164,7 +164,7 @@ class Party:
                 self._admit(person, joined)
 
         joins = [join(guest, player_name=guest.name) for guest in self._guests]
-        await asyncio.gather(*joins, join(self._spectator, spectate=True))
+        await asyncio.gather(*joins, *(join(person, spectate=True) for person in self._spectators))
 
     def _admit(self, person, reply):
         person.client.token = reply.token
