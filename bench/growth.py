@@ -32,7 +32,8 @@ class Seated:
         self.tokens: list[str] = []
 
     async def call(self, rpc: str, token: str = "", **fields: Any) -> Any:
-        return await self._tables.use_case(rpc)(getattr(api, f"{rpc}Request")(**fields), Caller(token, ""))
+        reply = await self._tables.use_case(rpc)(getattr(api, f"{rpc}Request")(**fields), Caller(token, ""))
+        return getattr(api, f"{rpc}Response").FromString(reply.SerializeToString())
 
     async def start(self, game: str = "criminal_dance", **settings: Any) -> "Seated":
         created = await self.call("CreateTable", settings={game: {}} | settings, player_name="Player 1")

@@ -16,7 +16,7 @@ x-replica: &replica
   environment:
     FACEDOWN_REDIS: redis://redis:6379
     FACEDOWN_CLIENT_ADDRESS_HEADER: x-forwarded-for
-    FACEDOWN_API_KEY: ${FACEDOWN_API_KEY:-}
+    FACEDOWN_API_KEY:  # Passed on if it is set.
   networks: [store, replicas]
   ulimits:
     nofile: 65536

@@ -23,7 +23,8 @@ SPECTATOR: Seat = 0
 class GameState(Struct, frozen=True, array_like=True):
     """The base of a game's state and of its parts.
 
-    Fields are stored by position: add new ones at the end, with a default.
+    Fields are stored by position: add a new one at the end, with a default, and raise the service's
+    stored format, as an older replica would drop it in silence.
     """
 
     def __repr__(self) -> str:

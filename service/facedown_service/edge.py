@@ -14,6 +14,7 @@ from facedown_service.caller import Caller
 from facedown_service.enums import check_enums
 from facedown_service.errors import ApiError, Reason
 from facedown_service.limits import Limits
+from facedown_service.parts import Reply
 from facedown_service.store.contract import StoreUnavailable
 from facedown_service.tables import Tables
 from facedown_service.tables.names import is_table_id
@@ -33,12 +34,12 @@ class Edge:
         for method in METHODS:
             metrics.calls(method.name, "OK")
 
-    async def call(self, method: Method, request: Message, caller: Caller) -> Message:
+    async def call(self, method: Method, request: Message, caller: Caller) -> Reply:
         started, code = time.perf_counter(), "CANCELLED"
         self._calls += 1
         try:
             self._admit(request)
-            response: Message = await self._use_cases[method](request, caller)
+            response: Reply = await self._use_cases[method](request, caller)
             code = "OK"
             return response
         except Exception as failure:
@@ -50,12 +51,15 @@ class Edge:
             metrics.calls(method.name, code).inc()
             metrics.call_seconds(method.name).observe(time.perf_counter() - started)
 
-    async def stream(self, method: Method, request: Message, caller: Caller) -> AsyncGenerator[Message, None]:
-        code = "CANCELLED"
+    async def stream(self, method: Method, request: Message, caller: Caller) -> AsyncGenerator[Reply, None]:
+        """It counts as a call under way until its first message, so that a rush of watches is shed too."""
+        code, opening = "CANCELLED", 1
+        self._calls += opening
         try:
             self._admit(request)
             async with aclosing(self._use_cases[method](request, caller)) as messages:
                 async for message in messages:
+                    self._calls, opening = self._calls - opening, 0
                     yield message
                     del message  # An idle stream should not hold on to its last view.
         except Exception as failure:
@@ -63,6 +67,7 @@ class Edge:
             code = error.code_name
             raise error from None
         finally:
+            self._calls -= opening
             metrics.calls(method.name, code).inc()
 
     def refused(self, method: Method, error: ApiError) -> None:

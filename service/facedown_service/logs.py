@@ -1,9 +1,11 @@
 """Logs as JSON, a line each."""
 
+import asyncio
 import json
 import logging
 import traceback
 from datetime import UTC, datetime
+from typing import Any
 
 _FIELDS = ("table", "game", "method", "fault")
 """What a log call may add through `extra`."""
@@ -25,6 +27,11 @@ class JsonFormatter(logging.Formatter):
             line["error"] = type(error).__name__
             line["trace"] = [f"{frame.filename}:{frame.lineno} in {frame.name}" for frame in frames]
         return json.dumps(line)
+
+
+def log_loop_failure(_: asyncio.AbstractEventLoop, context: dict[str, Any]) -> None:
+    """asyncio's own handler would print the exception's text, and a callback's arguments."""
+    logging.getLogger("asyncio").error("A task or callback failed", exc_info=context.get("exception"))
 
 
 def log_as_json(level: str) -> None:

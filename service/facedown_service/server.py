@@ -70,7 +70,7 @@ async def _open(store: Store, tables: Tables) -> None:
             return await metrics.timed("open", store.open(tables.feeds.wake))
         except StoreUnavailable as error:
             if time.monotonic() > give_up_at:
-                raise CannotStart(f"Cannot reach {store}: {error}") from None
+                raise CannotStart(str(error)) from None
             await asyncio.sleep(0.25)
 
 

@@ -30,6 +30,7 @@ def proxy(services, tmp_path):
             env = {
                 k: v.replace("redis:6379", f"127.0.0.1:{store}")
                 for k, v in services[name]["environment"].items()
+                if v is not None
             }
             replica = stack.enter_context(facedown(FACEDOWN, "serve", env=env))
             address = replica.http.removeprefix("http://")

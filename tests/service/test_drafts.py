@@ -10,7 +10,7 @@ from msgspec import structs
 from facedown.v1 import table_pb2
 from facedown_service import limits
 from facedown_service.errors import ApiError, Reason
-from facedown_service.tables import chat, seating, stand_ins, turns
+from facedown_service.tables import chat, formats, seating, stand_ins, turns
 from facedown_service.tables.draft import Draft
 from facedown_service.tables.model import KEPT_FOR_MS, Mover
 from tests.support.people import HANDS, NAMES, rig
@@ -111,6 +111,15 @@ def test_seat_changes_are_limited_but_never_trap_anyone():
         for _ in range(limits.SEAT_CHANGES_PER_TABLE):
             table = after(after(table, autopilot()).table, autopilot(enabled=False)).table
     assert after(table, lambda draft: seating.leave(draft, "")).table.players[0].left
+
+
+def test_a_table_of_a_newer_release_is_left_to_a_newer_replica():
+    table = started().table
+    newer_rules = structs.replace(table, match=structs.replace(table.match, rules_version=99))
+    for newer in (newer_rules, structs.replace(table, game_id="chess")):
+        with pytest.raises(ApiError, match="newer release") as caught:
+            formats.unpack_table(formats.pack_table(newer))
+        assert caught.value.reason is Reason.TRY_AGAIN
 
 
 def test_a_table_shows_nothing_in_its_repr():

@@ -131,10 +131,13 @@ async def test_a_room_of_ten_behind_one_address_meets_no_default_limit():
             assert len((await host.call("GetView")).online) == 10
 
 
-async def test_calls_past_the_limit_are_shed_rather_than_queued():
+@pytest.mark.parametrize("watching", [False, True])
+async def test_calls_past_the_limit_are_shed_rather_than_queued(watching):
     with redis_server() as redis, serve("--redis", redis.url, "--max-calls", "2") as server:
         async with connected(server) as api:
             host = await api.create()
             os.kill(redis.pid, signal.SIGSTOP)
-            results = await asyncio.wait_for(outcomes(*(host.view() for _ in range(10))), 30)
+            async with AsyncExitStack() as streams:
+                call = (lambda: streams.enter_async_context(host.watching())) if watching else host.view
+                results = await asyncio.wait_for(outcomes(*(call() for _ in range(10))), 30)
     assert "LIMIT_REACHED" in results and set(results) <= {"LIMIT_REACHED", "TRY_AGAIN"}

@@ -31,18 +31,21 @@ from tests.support.transports import http_client
         ("--tls-cert {folder}/notes.txt --tls-key {folder}/notes.txt", "PEM"),
         ("--cors-origin example.com", "https://example.com"),
         ("--sandbx", "--sandbox"),
+        ("FACEDOWN_API_KEY=", "FACEDOWN_API_KEY"),
+        ("FACEDOWN_REDIS=", "FACEDOWN_REDIS"),
     ],
 )
 def test_a_bad_setting_ends_with_one_plain_line(flags, naming, tmp_path):
     (tmp_path / "notes.txt").write_text("Not a database, and no certificate either.\n" * 10)
     with socket.create_server(("127.0.0.1", 0)) as busy:
         flags = flags.format(busy=busy.getsockname()[1], folder=tmp_path).split()
+        variables = dict([flags.pop().split("=")]) if "=" in flags[-1] else {}
         ended = subprocess.run(
             [FACEDOWN, "serve", "--grpc-port", "0", "--http-port", "0", *flags],
             capture_output=True,
             text=True,
             timeout=60,
-            env=clean_environment(HOME=str(tmp_path), XDG_DATA_HOME=str(tmp_path)),
+            env=clean_environment(HOME=str(tmp_path), XDG_DATA_HOME=str(tmp_path), **variables),
         )
     [line] = ended.stderr.splitlines()
     assert ended.returncode and not ended.stdout

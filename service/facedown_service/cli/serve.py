@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import os
 import signal
 import ssl
 import sys
@@ -16,7 +17,7 @@ import platformdirs
 
 from facedown_service.config import Config, Tls
 from facedown_service.limits import Limits
-from facedown_service.logs import log_as_json
+from facedown_service.logs import log_as_json, log_loop_failure
 from facedown_service.server import CannotStart, Server, running
 
 if sys.platform == "win32":
@@ -56,7 +57,9 @@ def _limit(name: str, meaning: str) -> Callable[[Any], Any]:
     default=_DEFAULT.http_port,
     metavar="PORT",
 )
-@_option("--redis", "redis://, rediss://, unix://, redis+sentinel:// or redis+cluster://.", metavar="URL")
+@_option(
+    "--redis", "redis://, redis+sentinel://, redis+cluster:// (rediss for TLS) or unix://.", metavar="URL"
+)
 @_option("--redis-file", "A file that holds the Redis URL.", type=_FILE)
 @_option("--redis-prefix", "For every key and channel.", default=_DEFAULT.redis_prefix)
 @_option(
@@ -90,6 +93,7 @@ def _limit(name: str, meaning: str) -> Callable[[Any], Any]:
 @_limit("wrong_codes_per_minute", "Wrong join codes per client address.")
 def command(log_level: str, **flags: Any) -> None:
     """Serve gRPC, REST and the web table."""
+    _refuse_blank_variables()
     config = _config(**flags)
     log_as_json(log_level)
     _allow_many_sockets()
@@ -97,6 +101,13 @@ def command(log_level: str, **flags: Any) -> None:
         run(_serve(config))
     except CannotStart as error:
         raise click.ClickException(str(error)) from None
+
+
+def _refuse_blank_variables() -> None:
+    """click takes these for unset, and a mistyped secret would leave the server open, or on its own."""
+    for name in ("API_KEY", "API_KEY_FILE", "REDIS", "REDIS_FILE", "TLS_CERT", "TLS_KEY"):
+        if not os.environ.get(f"FACEDOWN_{name}", "unset").strip():
+            raise click.UsageError(f"FACEDOWN_{name} is empty: give it a value, or unset it.")
 
 
 def _config(
@@ -206,6 +217,7 @@ def _allow_many_sockets() -> None:
 
 async def _serve(config: Config) -> None:
     stop, loop = asyncio.Event(), asyncio.get_running_loop()
+    loop.set_exception_handler(log_loop_failure)
     for number in (signal.SIGTERM, signal.SIGINT):
         with suppress(NotImplementedError):
             loop.add_signal_handler(number, stop.set)

@@ -137,10 +137,6 @@ class Store(ABC):
         """Reads a table in one round trip, with up to `log_limit` entries after version `log_after`."""
 
     @abstractmethod
-    async def read_log(self, table_id: str, after: int, limit: int) -> Sequence[bytes]:
-        """Up to `limit` entries, starting with that of version `after + 1`."""
-
-    @abstractmethod
     async def find_table(self, join_code: str) -> str | None: ...
 
     @abstractmethod

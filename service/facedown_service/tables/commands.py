@@ -9,6 +9,7 @@ from facedown.v1 import table_service_pb2 as api
 from facedown_service.caller import Caller
 from facedown_service.config import Config
 from facedown_service.errors import ApiError, Reason
+from facedown_service.parts import Assembled, Fields
 from facedown_service.store.shards import shard_of
 from facedown_service.tables import answers, chat, seating, stand_ins, turns
 from facedown_service.tables.access import (
@@ -29,6 +30,10 @@ from facedown_service.tables.picture import Picture
 from facedown_service.tables.repository import Repository
 from facedown_service.tables.tickets import Repeat, Ticket
 from facedown_service.text import Narrator
+
+_ACT_VIEW, _ACT_EVENTS, _DUPLICATE = (
+    Fields(api.ActResponse, name) for name in ("view", "events", "duplicate")
+)
 
 
 class Commands:
@@ -91,7 +96,9 @@ class Commands:
         return api.JoinTableResponse(token=token, view=view)
 
     async def leave_table(self, request: api.LeaveTableRequest, caller: Caller) -> api.LeaveTableResponse:
-        await self._update(request.table_id, caller, lambda draft: seating.leave(draft, request.player_id))
+        await self._repository.update(
+            request.table_id, lambda draft: seating.leave(draft, request.player_id), token_hash_of(caller)
+        )
         return api.LeaveTableResponse()
 
     async def add_bot(self, request: api.AddBotRequest, caller: Caller) -> api.AddBotResponse:
@@ -107,10 +114,12 @@ class Commands:
 
     async def start_game(self, request: api.StartGameRequest, caller: Caller) -> api.StartGameResponse:
         token_hash, narrator = token_hash_of(caller), read_language(request.language)
-        picture = await self._update(request.table_id, caller, lambda d: turns.start(d, request.seat_order))
+        picture = await self._repository.update(
+            request.table_id, lambda d: turns.start(d, request.seat_order), token_hash
+        )
         return api.StartGameResponse(view=_view(picture, token_hash, narrator))
 
-    async def act(self, request: api.ActRequest, caller: Caller) -> api.ActResponse:
+    async def act(self, request: api.ActRequest, caller: Caller) -> Assembled:
         token_hash, narrator = token_hash_of(caller), read_language(request.language)
         answers.check_shape(request)
         picture = await self._repository.update(
@@ -120,10 +129,13 @@ class Commands:
         entry = picture.entry or await answers.find_original(
             self._repository, picture.table, viewer.seat, request
         )
-        response = api.ActResponse(duplicate=picture.entry is None)
-        picture.show(response.view, viewer, narrator)
-        picture.tell(response.events, [entry], viewer.seat, narrator)
-        return response
+        return Assembled(
+            (
+                _ACT_VIEW.made_of(*picture.view_parts(viewer, narrator)),
+                _ACT_EVENTS.holding(picture.events([entry], viewer.seat, narrator)),
+                _DUPLICATE.empty if picture.entry else _DUPLICATE.of(api.ActResponse(duplicate=True)),
+            )
+        )
 
     async def say(self, request: api.SayRequest, caller: Caller) -> api.SayResponse:
         token_hash, paced = token_hash_of(caller), not self._config.sandbox
@@ -136,14 +148,16 @@ class Commands:
         self, request: api.SetAutopilotRequest, caller: Caller
     ) -> api.SetAutopilotResponse:
         token_hash, narrator = token_hash_of(caller), read_language(request.language)
-        picture = await self._update(
-            request.table_id, caller, lambda d: seating.set_autopilot(d, request.player_id, request.enabled)
+        picture = await self._repository.update(
+            request.table_id,
+            lambda d: seating.set_autopilot(d, request.player_id, request.enabled),
+            token_hash,
         )
         return api.SetAutopilotResponse(view=_view(picture, token_hash, narrator))
 
     async def rematch(self, request: api.RematchRequest, caller: Caller) -> api.RematchResponse:
         token_hash, narrator = token_hash_of(caller), read_language(request.language)
-        finished = await self._update(request.table_id, caller, seating.open_rematch)
+        finished = await self._repository.update(request.table_id, seating.open_rematch, token_hash)
         loaded = await self._repository.load(finished.table.rematch_id, token_hash)
         loaded.viewer(token_hash).require_member("ask for a rematch")
         return api.RematchResponse(view=_view(Picture(loaded.table), token_hash, narrator))
@@ -153,7 +167,7 @@ class Commands:
             draft.caller().require_host("delete the table")
             draft.erase()
 
-        await self._update(request.table_id, caller, delete)
+        await self._repository.update(request.table_id, delete, token_hash_of(caller))
         return api.DeleteTableResponse()
 
     async def expire_deadline(
@@ -165,11 +179,8 @@ class Commands:
             viewer.require_host("expire the deadline")
             stand_ins.expire(draft, require_playing(draft.table, "expire the deadline"))
 
-        await self._update(request.table_id, caller, expire)
+        await self._repository.update(request.table_id, expire, token_hash_of(caller))
         return api.ExpireDeadlineResponse()
-
-    async def _update(self, table_id: str, caller: Caller, command: Callable[[Draft], None]) -> Picture:
-        return await self._repository.update(table_id, command, token_hash_of(caller))
 
     async def _update_once(
         self, request: api.AddBotRequest | api.SayRequest, token_hash: bytes, command: Callable[[Draft], None]
@@ -192,6 +203,4 @@ class Commands:
 
 def _view(picture: Picture, token_hash: bytes, narrator: Narrator | None) -> table_pb2.View:
     """For a token that has been authenticated."""
-    view = table_pb2.View()
-    picture.show(view, member(picture.table, token_hash) or ONLOOKER, narrator)
-    return view
+    return picture.view(member(picture.table, token_hash) or ONLOOKER, narrator)

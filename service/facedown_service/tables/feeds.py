@@ -16,7 +16,7 @@ from facedown_service.errors import ApiError, Reason
 from facedown_service.limits import Limits
 from facedown_service.store.contract import Store, StoreUnavailable
 from facedown_service.store.shards import SHARDS, shard_of
-from facedown_service.tables.model import Entry, Table, now_ms, stamp
+from facedown_service.tables.model import Entry, Position, Table, now_ms
 from facedown_service.tables.picture import Picture
 from facedown_service.tables.repository import Loaded, Repository
 
@@ -70,19 +70,19 @@ class Feed:
         self.advance(Picture(loaded.table))
         return self.head
 
-    def path_from(self, start_stamp: str) -> list[Entry] | None:
+    def path_from(self, start: Position) -> list[Entry] | None:
         """The entries that lead from a version to the head, if they are all here."""
         if self.head is None:
             return None
         path: list[Entry] = []
-        reached = stamp(self.head.table.revision)
+        reached = self.head.table.position
         for entry in reversed(self._recent):
-            if reached == start_stamp:
+            if reached == start:
                 break
-            if entry.stamp == reached:
+            if entry.stamp == reached[1]:
                 path.insert(0, entry)
-                reached = entry.parent_stamp
-        return path if reached == start_stamp else None
+                reached = entry.version - 1, entry.parent_stamp
+        return path if reached == start else None
 
     def see(self, presence: Mapping[str, int]) -> None:
         self.heard_at = time.monotonic()

@@ -15,7 +15,10 @@ from facedown_service.text import Narrator, narrator_for
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
 """The last two ranges would reorder the text around a name."""
 _LINE_BREAK_OR_TAB = re.compile("[\r\n\t]")
-_BLANK_LETTERS = "\u115f\u1160\u2800\u3164\uffa0"
+_INVISIBLE = re.compile(
+    "[\u034f\u115f\u1160\u17b4\u17b5\u180b-\u180f\u2800\u3164\ufe00-\ufe0f\uffa0\U000e0100-\U000e01ef]"
+)
+"""Besides the format characters."""
 _NANOS = 1_000_000_000
 
 _DURATION_SECONDS = {
@@ -32,7 +35,8 @@ def read_language(language: str) -> Narrator | None:
 
 
 def read_name(typed: str, field: str) -> str:
-    name = unicodedata.normalize("NFC", typed.strip())
+    # Normalizing takes quadratic time, and no character is composed of more than four.
+    name = unicodedata.normalize("NFC", typed.strip()[: 4 * limits.NAME_LENGTH + 1])
     if len(name) > limits.NAME_LENGTH or not likeness(name):
         raise invalid_field(field, f"must be 1 to {limits.NAME_LENGTH} characters, and not blank")
     if _CONTROL.search(name):
@@ -43,7 +47,7 @@ def read_name(typed: str, field: str) -> str:
 def likeness(name: str) -> str:
     """The same for names that differ only in case, width, spacing or invisible characters."""
     folded = unicodedata.normalize("NFKC", unicodedata.normalize("NFKC", name).casefold())
-    visible = (c for c in folded if unicodedata.category(c) != "Cf" and c not in _BLANK_LETTERS)
+    visible = (c for c in _INVISIBLE.sub("", folded) if unicodedata.category(c) != "Cf")
     return " ".join("".join(visible).split())
 
 

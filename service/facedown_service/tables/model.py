@@ -1,7 +1,7 @@
 """A table and its log, as immutable values.
 
-Fields are stored by position: add new ones at the end, with a default. Times are milliseconds
-since the epoch.
+Fields are stored by position. Add a new one at the end, with a default, and raise `formats.FORMAT`:
+an older replica would otherwise drop it in silence. Times are milliseconds since the epoch.
 """
 
 import time
@@ -15,6 +15,9 @@ from facedown_engine import GAMES, Game, Match, Seat
 
 KEPT_FOR_MS = 7 * 24 * 3600 * 1000
 STAMP_BYTES = 4
+
+Position = tuple[int, str]
+"""A version and its stamp."""
 
 
 def now_ms() -> int:
@@ -95,6 +98,10 @@ class Table(Value, frozen=True):
         return GAMES[self.game_id]
 
     @property
+    def position(self) -> Position:
+        return self.version, stamp(self.revision)
+
+    @property
     def status(self) -> table_pb2.TableStatus.ValueType:
         if self.match is None:
             return table_pb2.TABLE_STATUS_LOBBY
@@ -146,3 +153,11 @@ class Entry(Value, frozen=True):
     moves: tuple[Move, ...]
     asked: tuple[Seat, ...]
     """The seats whose decisions opened."""
+
+
+class KeptRequest(Value, frozen=True):
+    """What is remembered of a call that had a request id."""
+
+    fingerprint: bytes
+    table_id: str
+    salt: bytes

@@ -7,18 +7,21 @@ from facedown.v1 import table_service_pb2 as api
 from facedown_engine import GAMES
 from facedown_service.caller import Caller
 from facedown_service.errors import ApiError, Reason, invalid_field
-from facedown_service.tables import stand_ins
-from facedown_service.tables.access import Viewer, require_finished, require_playing, token_hash_of
+from facedown_service.parts import Assembled
+from facedown_service.tables import events, stand_ins
+from facedown_service.tables.access import ONLOOKER, Viewer, require_finished, require_playing, token_hash_of
 from facedown_service.tables.feeds import Feeds, online_players
 from facedown_service.tables.inputs import read_language
 from facedown_service.tables.model import now_ms
-from facedown_service.tables.picture import Picture, set_time
+from facedown_service.tables.picture import Picture
 from facedown_service.tables.repository import Loaded, Repository
 from facedown_service.tables.watching import Watch, read_position
 from facedown_service.text import game_info
 
 DEFAULT_PAGE_SIZE = 200
 LARGEST_PAGE_SIZE = 1000
+
+_parse_event = table_pb2.TableEvent.FromString
 
 
 class Queries:
@@ -33,14 +36,12 @@ class Queries:
     async def get_view(self, request: api.GetViewRequest, caller: Caller) -> api.GetViewResponse:
         narrator = read_language(request.language)
         loaded, viewer = await self._load(request.table_id, caller)
-        response = api.GetViewResponse(online=sorted(online_players(loaded.presence)))
-        Picture(loaded.table).show(response.view, viewer, narrator)
-        set_time(response.server_time, now_ms())
+        view = Picture(loaded.table).view(viewer, narrator)
+        response = api.GetViewResponse(view=view, online=sorted(online_players(loaded.presence)))
+        events.set_time(response.server_time, now_ms())
         return response
 
-    def watch_table(
-        self, request: api.WatchTableRequest, caller: Caller
-    ) -> AsyncGenerator[api.WatchTableResponse, None]:
+    def watch_table(self, request: api.WatchTableRequest, caller: Caller) -> AsyncGenerator[Assembled, None]:
         token_hash, narrator = token_hash_of(caller), read_language(request.language)
         watch = Watch(self._repository, self._feeds, request.table_id, token_hash, narrator)
         return watch.messages(read_position(request))
@@ -55,7 +56,7 @@ class Queries:
 
         response, picture = api.ListEventsResponse(), Picture(loaded.table)
         async for entry in self._repository.history(loaded.table, request.after_version):
-            picture.tell(response.events, [entry], viewer.seat, narrator)
+            response.events.extend(map(_parse_event, picture.events([entry], viewer.seat, narrator)))
             if len(response.events) >= page_size and entry.version < loaded.table.version:
                 response.next_after_version = entry.version
                 break
@@ -73,8 +74,7 @@ class Queries:
         response = api.GetHintResponse()
         getattr(response.hint, table.game_id).CopyFrom(match.game.beliefs(match.observe(viewer.seat)))
         if decision := table.decision_of(viewer.seat):
-            key, view = stand_ins.suggestion(match, decision).key, table_pb2.View()
-            Picture(table).show(view, viewer, narrator)
+            key, view = stand_ins.suggestion(match, decision).key, Picture(table).view(viewer, narrator)
             response.hint.suggestion.CopyFrom(next(c for c in view.you.decision.choices if c.key == key))
         return response
 
@@ -86,12 +86,12 @@ class Queries:
 
         response = api.GetReplayResponse()
         replay = response.replay
-        replay.table.CopyFrom(picture.public().table)
+        replay.table.CopyFrom(picture.view(ONLOOKER, None).table)
         replay.seed, replay.rules_version = match.seed, match.rules_version
         if table.rig is not None:
             replay.rig.CopyFrom(table.rig)
         async for entry in self._repository.history(table, after=0):
-            picture.tell_all(replay.events, entry, narrator)
+            replay.events.extend(map(_parse_event, events.unhidden(entry, picture.names, narrator)))
             for move in entry.moves:
                 action = replay.moves.add(version=entry.version, seat=move.seat).action
                 getattr(action, table.game_id).MergeFromString(move.action)

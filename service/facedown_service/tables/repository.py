@@ -13,7 +13,7 @@ from msgspec import Struct
 
 from facedown_service import metrics
 from facedown_service.errors import ApiError, Reason, table_not_found
-from facedown_service.store.contract import Outcome, Standing, Store
+from facedown_service.store.contract import Outcome, Receipt, Standing, Store, StoreUnavailable, Write
 from facedown_service.tables.access import Viewer, authenticate
 from facedown_service.tables.draft import Draft
 from facedown_service.tables.formats import unpack_entry, unpack_table
@@ -24,6 +24,7 @@ from facedown_service.tables.tickets import Ticket
 
 CACHED_TABLES = 4096
 LOG_PAGE = 100
+RESEND_WITHIN_SECONDS = 0.5
 PATIENCE_SECONDS = 3
 """How long a command may wait for its turn at a busy table."""
 
@@ -77,7 +78,7 @@ class Repository:
             loaded = await self.load(
                 table.id, log_after=after, log_limit=min(LOG_PAGE, table.version - after)
             )
-            if not loaded.entries or not _same_seats(loaded.table, table):
+            if not loaded.entries or _deal_was_undone(table, loaded):
                 raise _lost_writes()
             for entry in loaded.entries:
                 follows = last is None or entry.parent_stamp == last.stamp
@@ -142,7 +143,7 @@ class Repository:
             command(draft)
         except ApiError:
             return None
-        return None if draft.idle else draft
+        return None if draft.idle or draft.erased else draft
 
     async def _commit(self, draft: Draft, ticket: Ticket | None) -> Picture | None:
         write, entry = draft.seal()
@@ -150,7 +151,7 @@ class Repository:
         receipt = ticket.receipt(write.table_id) if ticket else None
         self.in_flight.add(draft.revision)
         try:
-            outcome = await metrics.timed("commit", self._store.commit(writes, receipt))
+            outcome = await self._send(writes, receipt)
         finally:
             self.in_flight.remove(draft.revision)
         if outcome is Outcome.CONFLICT:
@@ -168,6 +169,16 @@ class Repository:
         _report(draft)
         return picture
 
+    async def _send(self, writes: list[Write], receipt: Receipt | None) -> Outcome:
+        """A cut connection may have lost only the reply. Sent again, the commit recognises its success."""
+        resend_until = time.monotonic() + RESEND_WITHIN_SECONDS
+        try:
+            return await metrics.timed("commit", self._store.commit(writes, receipt))
+        except StoreUnavailable:
+            if time.monotonic() > resend_until:
+                raise
+            return await metrics.timed("commit", self._store.commit(writes, receipt))
+
     def _remember(self, table: Table) -> None:
         self._cache[table.id] = table
         self._cache.move_to_end(table.id)
@@ -179,9 +190,11 @@ def _lost_writes() -> ApiError:
     return ApiError(Reason.TRY_AGAIN, "The store lost recent writes while this was being read.")
 
 
-def _same_seats(later: Table, earlier: Table) -> bool:
-    """False if a failover undid the deal, after which a seat's secrets may be another person's."""
-    return earlier.match is None or (later.match is not None and later.started_at == earlier.started_at)
+def _deal_was_undone(earlier: Table, loaded: Loaded) -> bool:
+    """After a failover, the log may hold another deal, in which a seat's secrets are another person's."""
+    if earlier.match is None:
+        return any(entry.asked for entry in loaded.entries)
+    return loaded.table.started_at != earlier.started_at
 
 
 def _report(draft: Draft) -> None:

@@ -6,7 +6,6 @@ The timers here only say when to look. What is due is in the store, and firing t
 import asyncio
 import logging
 from contextlib import suppress
-from functools import partial
 
 from facedown_service import metrics
 from facedown_service.errors import ApiError
@@ -86,8 +85,17 @@ class Scheduler:
             alarm.set(rows.next_due_at + (0 if backlog else HEAD_START_MS))
 
     async def _fire(self, table_id: str, outage_ended_at: int) -> None:
+        due_at = None
+
+        def take_turn(draft: Draft) -> None:
+            nonlocal due_at
+            due_at = draft.table.due_at
+            take_due_turn(draft, outage_ended_at)
+
         try:
-            await self._repository.update(table_id, partial(_take_turn, outage_ended_at=outage_ended_at))
+            entry = (await self._repository.update(table_id, take_turn)).entry
+            if entry and due_at and entry.time > outage_ended_at + HOLD_OFF_MS + POLL_MS:
+                metrics.DUE_LAG.observe((entry.time - due_at) / 1000)
         except (ApiError, StoreUnavailable):
             pass  # The row comes due again when its lease ends.
         except Exception:
@@ -95,9 +103,3 @@ class Scheduler:
             log.exception("A table's due turn failed, and will be tried again", extra={"table": table_id})
             with suppress(StoreUnavailable):
                 await self._store.postpone(table_id, now_ms() + RETRY_FAULTY_MS)
-
-
-def _take_turn(draft: Draft, outage_ended_at: int) -> None:
-    take_due_turn(draft, outage_ended_at)
-    if draft.moves and draft.base.due_at and draft.now > outage_ended_at + HOLD_OFF_MS + POLL_MS:
-        metrics.DUE_LAG.observe((draft.now - draft.base.due_at) / 1000)

@@ -16,7 +16,7 @@ from facedown_service.tables.draft import Draft
 from facedown_service.tables.inputs import likeness
 from facedown_service.tables.model import Player, Table
 from facedown_service.tables.names import new_join_code, new_table_id
-from facedown_service.tables.picture import player_message
+from facedown_service.tables.views import player_message
 
 AWAY_AFTER_MS = 60_000
 

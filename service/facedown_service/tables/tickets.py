@@ -7,13 +7,13 @@ import secrets
 import uuid
 from typing import TypeAlias
 
-from msgspec import Struct, msgpack
-
 from facedown.v1 import table_service_pb2 as api
 from facedown_service.errors import ApiError, Reason, invalid_field
 from facedown_service.store.contract import Receipt
 from facedown_service.store.shards import shard_for
 from facedown_service.tables.access import token_from
+from facedown_service.tables.formats import pack_receipt, unpack_receipt
+from facedown_service.tables.model import KeptRequest
 
 REPEATABLE_FOR_MS = 10 * 60 * 1000
 
@@ -27,12 +27,6 @@ class Repeat(Exception):
         super().__init__(table_id)
         self.table_id = table_id
         self.token = token
-
-
-class _Kept(Struct, array_like=True):
-    fingerprint: bytes
-    table_id: str
-    salt: bytes
 
 
 class Ticket:
@@ -57,11 +51,11 @@ class Ticket:
         return self._token(self._salt)
 
     def receipt(self, table_id: str) -> Receipt:
-        kept = _Kept(self._fingerprint, table_id, self._salt)
-        return Receipt(self.key, msgpack.encode(kept), REPEATABLE_FOR_MS)
+        kept = KeptRequest(self._fingerprint, table_id, self._salt)
+        return Receipt(self.key, pack_receipt(kept), REPEATABLE_FOR_MS)
 
     def repeat(self, receipt: bytes) -> Repeat:
-        kept = msgpack.decode(receipt, type=_Kept)
+        kept = unpack_receipt(receipt)
         if kept.fingerprint != self._fingerprint:
             raise ApiError(Reason.REQUEST_ID_REUSED, "That request_id was used for a different request.")
         return Repeat(kept.table_id, self._token(kept.salt))

@@ -7,11 +7,12 @@ from typing import Any
 from msgspec import structs
 
 from facedown.v1 import table_pb2
-from facedown_engine import Choice, Event, Match, Seat, WrongPlayerCount
+from facedown_engine import Choice, Match, Seat, WrongPlayerCount
 from facedown_service.errors import ApiError, Reason, invalid_field
+from facedown_service.tables import events
 from facedown_service.tables.draft import Draft
 from facedown_service.tables.model import Decision, Move, Mover, Table, stamp
-from facedown_service.tables.picture import player_message, set_time
+from facedown_service.tables.views import LEARNED, player_message
 
 DEFAULT_BOT_DELAY_MS = 1000
 
@@ -73,23 +74,19 @@ def _advance(draft: Draft, match: Match) -> None:
         if game.starts_afresh(event.body):
             learned = [b""] * len(learned)
         round_ended = round_ended or game.ends_round(event.body)
-        for seat in event.private_to:
-            learned[seat - 1] += _as_learned(draft, event, seat)
         draft.tell(event.private_to, **{game.id: event.body})
+        for seat in event.private_to:
+            learned[seat - 1] += _as_learned(draft, seat)
     draft.change(match=match, learned=tuple(learned))
     _ask(draft, match.waiting_on, round_ended)
     if not draft.table.decisions:
         draft.tell(game_ended={"winners": match.winners})
 
 
-def _as_learned(draft: Draft, event: Event[Any], seat: Seat) -> bytes:
-    """Serialized messages merge when they are joined, so this can be appended to `Table.learned`."""
-    viewer = table_pb2.Viewer()
-    index = sum(earlier.reaches(seat) for earlier in draft.events)
-    learned = viewer.learned.add(version=draft.version, index=index, private_to=event.private_to)
-    set_time(learned.time, draft.now)
-    getattr(learned, draft.table.game_id).CopyFrom(event.body)
-    return viewer.SerializeToString()
+def _as_learned(draft: Draft, seat: Seat) -> bytes:
+    """The latest event, as it is appended to `Table.learned`."""
+    seen = [event for event in draft.events if event.reaches(seat)]
+    return LEARNED.holding([events.serialized(seen[-1], draft.version, draft.now, len(seen) - 1)]).binary
 
 
 def _ask(draft: Draft, waiting_on: Sequence[Seat], round_ended: bool) -> None:

@@ -4,22 +4,25 @@ import asyncio
 import re
 import time
 from collections.abc import AsyncGenerator, Sequence
+from functools import lru_cache
 
 from facedown.v1 import table_service_pb2 as api
 from facedown_service.errors import ApiError, Reason, invalid_field
+from facedown_service.parts import Assembled, Fields, Part
 from facedown_service.tables.access import Viewer, member
+from facedown_service.tables.events import set_time
 from facedown_service.tables.feeds import Feed, Feeds, Watcher
-from facedown_service.tables.model import STAMP_BYTES, Entry, now_ms, stamp
-from facedown_service.tables.picture import Picture, set_time
+from facedown_service.tables.model import STAMP_BYTES, Entry, Position, now_ms
+from facedown_service.tables.picture import Picture
 from facedown_service.tables.repository import LOG_PAGE, Loaded, Repository
 from facedown_service.text import Narrator
 
 HEARTBEAT_SECONDS = 15
 
-Position = tuple[int, str]
-"""A version and its stamp."""
-
 _BEGINNING: Position = (0, "")
+_VIEW = Fields(api.WatchTableResponse, "view")
+_EVENTS = Fields(api.WatchTableResponse, "events")
+_ENVELOPE = Fields(api.WatchTableResponse, "rewound", "cursor", "server_time", "online")
 _CURSOR = re.compile(f"([1-9][0-9]{{0,8}})-([0-9a-f]{{{2 * STAMP_BYTES}}})")
 
 
@@ -60,7 +63,7 @@ class Watch:
         self._sent_online: tuple[str, ...] = ()
         self._sent_at = time.monotonic()
 
-    async def messages(self, start: Position | None) -> AsyncGenerator[api.WatchTableResponse, None]:
+    async def messages(self, start: Position | None) -> AsyncGenerator[Assembled, None]:
         await self._join(start)
         feed, stirred = self._feed, self._watcher.stirred
         self._pace()
@@ -72,8 +75,11 @@ class Watch:
                 if self._owes_view or feed.head is not self._seen:
                     if message := self._follow_feed() or await self._read_store():
                         yield message
+                        del message  # An idle watch need not hold its last view.
+                    if self._owes_view:
+                        await asyncio.sleep(0)  # The embedded store never gives way to other calls.
                 elif feed.online != self._sent_online or self._quiet_for() >= HEARTBEAT_SECONDS:
-                    yield self._message()
+                    yield self._message(_EVENTS.empty)
                 else:
                     await stirred.wait()
             raise ApiError(Reason.TRY_AGAIN, "This replica is stopping. Watch again from your cursor.")
@@ -85,14 +91,14 @@ class Watch:
         loaded = await self._repository.load(self._table_id, self._token_hash)
         table = loaded.table
         self._viewer = loaded.viewer(self._token_hash)
-        self._position = start or (table.version, stamp(table.revision))
+        self._position = start or table.position
         self._watcher = Watcher(self._token_hash, self._viewer.player_id)
         self._feed = self._feeds.join(loaded, self._watcher)
         self._stored_version = table.version
 
-    def _follow_feed(self) -> api.WatchTableResponse | None:
+    def _follow_feed(self) -> Assembled | None:
         head = self._feed.head
-        path = self._feed.path_from(self._position[1])
+        path = self._feed.path_from(self._position)
         if head is None or path is None or head.table.version < self._stored_version:
             return None
         viewer = self._viewer if self._viewer.spectating else member(head.table, self._token_hash)
@@ -101,7 +107,7 @@ class Watch:
         self._viewer, self._seen = viewer, head
         return self._update(head, path)
 
-    async def _read_store(self) -> api.WatchTableResponse | None:
+    async def _read_store(self) -> Assembled | None:
         head = self._feed.head
         loaded = await self._load_page()
         rewound = not self._continues(loaded)
@@ -113,9 +119,7 @@ class Watch:
         self._seen = head
         if not (loaded.entries or self._owes_view):
             return None
-        message = self._update(Picture(loaded.table), loaded.entries)
-        message.rewound = rewound
-        return message
+        return self._update(Picture(loaded.table), loaded.entries, rewound=rewound)
 
     async def _load_page(self) -> Loaded:
         loaded = await self._repository.load(
@@ -128,24 +132,22 @@ class Watch:
     def _continues(self, loaded: Loaded) -> bool:
         if loaded.entries:
             return loaded.entries[0].parent_stamp == self._position[1]
-        return self._position == (loaded.table.version, stamp(loaded.table.revision))
+        return self._position == loaded.table.position
 
-    def _update(self, picture: Picture, entries: Sequence[Entry]) -> api.WatchTableResponse:
+    def _update(self, picture: Picture, entries: Sequence[Entry], *, rewound: bool = False) -> Assembled:
         if entries:
             self._position = entries[-1].version, entries[-1].stamp
-        message = self._message()
-        picture.tell(message.events, entries, self._viewer.seat, self._narrator)
+        events = _EVENTS.holding(picture.events(entries, self._viewer.seat, self._narrator))
         self._owes_view = self._position[0] < picture.table.version
-        if not self._owes_view:
-            picture.show(message.view, self._viewer, self._narrator)
-        return message
+        if self._owes_view:
+            return self._message(events, rewound=rewound)
+        view = _VIEW.made_of(*picture.view_parts(self._viewer, self._narrator))
+        return self._message(view, events, rewound=rewound)
 
-    def _message(self) -> api.WatchTableResponse:
+    def _message(self, *content: Part, rewound: bool = False) -> Assembled:
         self._sent_online, self._sent_at = self._feed.online, time.monotonic()
-        version, version_stamp = self._position
-        message = api.WatchTableResponse(cursor=f"{version}-{version_stamp}", online=self._sent_online)
-        set_time(message.server_time, now_ms())
-        return message
+        cursor, envelope = _envelope(self._position, self._sent_online, now_ms(), rewound)
+        return Assembled((*content, envelope), cursor)
 
     def _quiet_for(self) -> float:
         return time.monotonic() - self._sent_at
@@ -157,3 +159,10 @@ class Watch:
             self._watcher.stirred.set()
             left = HEARTBEAT_SECONDS
         self._pacemaker = asyncio.get_running_loop().call_later(left + 0.01, self._pace)
+
+
+@lru_cache(maxsize=64)
+def _envelope(position: Position, online: tuple[str, ...], now: int, rewound: bool) -> tuple[str, Part]:
+    message = api.WatchTableResponse(cursor=f"{position[0]}-{position[1]}", online=online, rewound=rewound)
+    set_time(message.server_time, now)
+    return message.cursor, _ENVELOPE.of(message)

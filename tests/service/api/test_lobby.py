@@ -82,10 +82,20 @@ async def test_a_join_code_works_as_people_type_it(api):
 
 async def test_names_are_trimmed_normalised_and_unique(api):
     host = await api.create()
-    for name in ("", "  ", "\u200b", "x" * 33, "a\nb", "a\x1b[2J", "a\u202eb"):
+    for name in (
+        "",
+        "  ",
+        "\u200b",
+        "\u034f",
+        "x" * 33,
+        "a" + "\u0301\u0316" * 4000,
+        "a\nb",
+        "a\x1b[2J",
+        "a\u202eb",
+    ):
         with refused("INVALID_FIELD", "player_name"):
             await api.join(host, name)
-    for name in ("ADA", full_width("Ada"), "A\u200bda"):
+    for name in ("ADA", full_width("Ada"), "A\u200bda", "Ada\ufe0f"):
         with refused("NAME_TAKEN"):
             await api.join(host, name)
     await api.join(host, " " + "e\u0301" * 32 + "\n")

@@ -49,7 +49,9 @@ async def test_a_long_history_arrives_in_parts_with_the_view_last(api):
 
 async def test_a_cursor_that_the_store_never_saw_rewinds(api):
     ada, *_ = await api.lobby()
-    for cursor in ("2-00000000", "3-00000000", "9-00000000"):
+    async with ada.watching() as watch:
+        stamp = watch.last.cursor.partition("-")[2]
+    for cursor in ("2-00000000", "3-00000000", "9-00000000", f"1-{stamp}", f"9-{stamp}"):
         async with ada.watching(cursor=cursor) as watch:
             assert watch.last.rewound and watch.last.HasField("view")
             assert watch.events == await ada.events()

@@ -94,7 +94,7 @@ def test_the_memo_is_bounded(monkeypatch):
     for version in range(500):
         reply = ActResponse(events=[table_pb2.TableEvent(version=version, text="x" * 200)])
         assert json.loads(json_out.to_json(reply))["events"][0]["version"] == version
-    assert sum(len(json) for known in json_out._memo.by_type for json in known.values()) <= 20_000
+    assert sum(map(len, json_out._memo.values())) <= 20_000
 
 
 def test_mangled_json_is_read_or_refused_but_never_crashes():

@@ -5,8 +5,10 @@ import signal
 
 import pytest
 
+from facedown_service.store.redis.link import RECONNECT_SECONDS
 from facedown_service.store.shards import shard_of
 from tests.support.people import connected, eventually, is_over, kinds, outcomes, play_out, refused
+from tests.support.proxy import proxy_to
 from tests.support.redis import redis_server
 from tests.support.servers import serve
 from tests.support.transports import http_client
@@ -105,6 +107,19 @@ async def test_while_redis_is_away_calls_are_told_to_try_again(redis):
 
             await eventually(acted)
             assert (await ada.table()).version == 5
+
+
+async def test_a_commit_whose_reply_is_lost_succeeds_once(redis):
+    with proxy_to(redis.port) as proxy, replica(proxy) as server:
+        async with connected(server) as api:
+            ada = await api.create()
+            await ada.call("Say", text="Redis now knows the script")
+            await asyncio.sleep(RECONNECT_SECONDS)  # A younger connection is not replaced at once.
+            connections = proxy.connections
+            proxy.lose_reply_to(b"Only once")
+            await ada.call("Say", text="Only once")
+            assert proxy.connections > connections
+            assert kinds(await ada.events()).count("said") == 2
 
 
 async def test_an_open_watch_rewinds_when_redis_loses_writes(redis):

@@ -115,8 +115,9 @@ async def test_no_refusal_or_read_rests_on_a_stale_cache(replicas):
     with refused("REMOVED_FROM_TABLE"):
         await bo.call("Say", text="Still here?")
     await ada.via(two).call("DeleteTable")
-    with refused("TABLE_NOT_FOUND"):
-        await ada.call("StartGame")
+    for rpc in ("DeleteTable", "StartGame"):
+        with refused("TABLE_NOT_FOUND"):
+            await ada.call(rpc)
 
 
 async def test_removal_ends_a_stream_on_the_other_replica(replicas):

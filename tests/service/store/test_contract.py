@@ -85,7 +85,6 @@ class TestReading:
     @pytest.mark.parametrize("unknown", ["Anothing", "", "0", "{B}", "ß", "桌", "A\0 *\r\n"])
     async def test_an_unknown_name_finds_nothing(self, store, unknown):
         assert await store.load(unknown, log_limit=5) is None
-        assert await store.read_log(unknown, 0, 5) == []
         assert await store.find_table(unknown) is None
         assert await store.find_receipt(unknown) is None
 
@@ -95,7 +94,6 @@ class TestReading:
             writes.append(await committed(store, after(writes[-1])))
         table_id, entries = writes[0].table_id, [write.version.entry for write in writes]
         for start, limit in [(0, 0), (0, 1), (0, 99), (2, 2), (3, 0), (4, 9), (5, 9), (2**40, 9), (2**64, 9)]:
-            assert await store.read_log(table_id, start, limit) == entries[start : start + limit]
             stored = await store.load(table_id, log_after=start, log_limit=limit)
             assert stored.log == entries[start : start + limit]
 
@@ -115,7 +113,7 @@ class TestCommitting:
         outcomes = await asyncio.gather(*(store.commit([rival]) for rival in rivals))
         assert sorted(outcome.value for outcome in outcomes) == [0] + [1] * 19
         winner = rivals[outcomes.index(Outcome.COMMITTED)]
-        assert await store.read_log(first.table_id, 1, 99) == [winner.version.entry]
+        assert (await store.load(first.table_id, log_after=1, log_limit=99)).log == [winner.version.entry]
         assert (await store.claim_due("A", 0, 0, 0)).next_due_at == winner.due_at
 
     async def test_a_table_must_exist_or_not_as_expected(self, store):
@@ -242,7 +240,6 @@ class TestExpiry:
         first = await committed(store, new_table(removed_token=b"t"), receipt)
         last = await committed(store, after(first, ttl=100, due_at=1))
         await expired(store, last)
-        assert await store.read_log(last.table_id, 0, 9) == []
         assert await store.find_table(last.join_code) is None
         assert await store.claim_due("A", 5, 9, 1) == DueRows([], None, 0)
         assert await store.commit([after(last)]) is Outcome.CONFLICT

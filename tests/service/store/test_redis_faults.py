@@ -64,7 +64,9 @@ async def test_a_commit_whose_reply_is_lost_counts_once(proxy, store, other, tab
     writes = [lost, await committed(other, after(lost))] if built_on else [lost]
 
     await insist(store, lost)
-    assert await store.read_log(table.table_id, 2, 9) == [write.version.entry for write in writes]
+    assert (await store.load(table.table_id, log_after=2, log_limit=9)).log == [
+        write.version.entry for write in writes
+    ]
 
 
 async def test_swallowed_replies_are_noticed(proxy, store, other, table):
@@ -87,7 +89,7 @@ async def test_a_stall_is_noticed_and_a_late_commit_cannot_undo_a_newer_one(prox
     newer = await committed(other, after(table))
     proxy.heal()
     await reaches(store, newer)
-    assert await store.read_log(table.table_id, 2, 9) == [newer.version.entry]
+    assert (await store.load(table.table_id, log_after=2, log_limit=9)).log == [newer.version.entry]
 
 
 async def test_a_silent_subscriber_is_replaced(proxy, store, other, table):
@@ -134,6 +136,8 @@ async def test_a_full_redis_refuses_commits_whole_and_still_reads(redis, store, 
     for write in (after(table), new_table()):
         with pytest.raises(StoreUnavailable, match="out of memory"):
             await store.commit([write])
+    with pytest.raises(StoreUnavailable, match="out of memory"):
+        await store.claim_due("A", 1, 1, 1)  # So the clock holds off afterwards.
     assert len((await store.load(table.table_id, log_limit=9)).log) == 2
     redis.client.config_set("maxmemory", 0)
     await committed(store, after(table))
@@ -186,8 +190,9 @@ async def test_with_wait_nothing_is_acknowledged_that_too_few_replicas_have(redi
             await insist(other, write)
             assert replica.client.exists(f"facedown:{{A}}:table:{write.table_id}")
 
+            await insist(store, new_table())  # A replica is sent new writes a while after its snapshot.
             redis.call("CONFIG", "RESETSTAT")
-            await asyncio.gather(*(committed(store, new_table()) for _ in range(30)))
+            await asyncio.gather(*(insist(store, new_table()) for _ in range(30)))
             assert redis.client.info("commandstats")["cmdstat_wait"]["calls"] < 10
 
 

@@ -115,9 +115,10 @@ class Router:
             await asyncio.sleep(LOCATE_EVERY_SECONDS)
             try:
                 placement = await self._topology.locate()
-            except Exception as error:
-                level = logging.DEBUG if isinstance(error, StoreUnavailable) else logging.ERROR
-                log.log(level, "Keeping the last known primaries: %r", error)
+            except StoreUnavailable:
+                placement = self._placement
+            except Exception:
+                log.exception("Keeping the last known primaries")
                 placement = self._placement
             self._place(placement)
 

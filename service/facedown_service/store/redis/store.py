@@ -88,15 +88,6 @@ class RedisStore(Store):
             revision, record, Standing(standing) if standing else None, presence.latest_ends(leases), entries
         )
 
-    async def read_log(self, table_id: str, after: int, limit: int) -> Sequence[bytes]:
-        if limit <= 0:
-            return []
-        home = self._home(table_id)
-        entries: list[bytes] = await self._router.run(
-            home, scripts.READ_LOG, (home.log(table_id),), *_span(after, limit), durable=True
-        )
-        return entries
-
     async def find_table(self, join_code: str) -> str | None:
         home = self._home(join_code)
         table_id: bytes | None = await self._router.run(home, scripts.FIND, (home.code(join_code),))

@@ -88,10 +88,6 @@ class SqliteStore(Store):
                 _entries(db, table_id, log_after, log_limit),
             )
 
-    async def read_log(self, table_id: str, after: int, limit: int) -> Sequence[bytes]:
-        with self._transaction() as db:
-            return _entries(db, table_id, after, limit)
-
     async def find_table(self, join_code: str) -> str | None:
         with self._transaction() as db:
             return table_with_code(db, join_code, _now())

@@ -19,6 +19,7 @@ from facedown_service import limits
 from facedown_service.caller import Caller
 from facedown_service.edge import Edge
 from facedown_service.errors import ApiError, invalid_field
+from facedown_service.parts import Reply
 from facedown_service.transports.http import json_in
 from facedown_service.transports.http.exchange import (
     NO_STORE,
@@ -120,7 +121,7 @@ class _Application(ConnectASGIApplication[Edge]):
 
 
 def _endpoint(edge: Edge, method: Method) -> Any:
-    async def unary(request: Message, context: RequestContext[Message, Message]) -> Message:
+    async def unary(request: Message, context: RequestContext[Message, Message]) -> Reply:
         try:
             return await edge.call(method, request, _caller.get())
         except ApiError as error:
@@ -128,7 +129,7 @@ def _endpoint(edge: Edge, method: Method) -> Any:
                 context.response_headers[name.decode()] = value.decode()
             raise _connect_error(error) from None
 
-    async def stream(request: Message, _: RequestContext[Message, Message]) -> AsyncIterator[Message]:
+    async def stream(request: Message, _: RequestContext[Message, Message]) -> AsyncIterator[Reply]:
         try:
             async with aclosing(edge.stream(method, request, _caller.get())) as messages:
                 async for message in messages:
@@ -157,7 +158,7 @@ class _Codec:
         self,
         edge: Edge,
         name: str,
-        encode: Callable[[Message], bytes],
+        encode: Callable[[Reply], bytes],
         decode: Callable[[bytes, Method], Message],
     ) -> None:
         self._edge = edge
@@ -169,7 +170,7 @@ class _Codec:
     def name(self) -> str:
         return self._name
 
-    def encode(self, message: Message) -> bytes:
+    def encode(self, message: Reply) -> bytes:
         return self._encode(message)
 
     def decode(self, data: bytes | bytearray, message_class: type[Message]) -> Message:

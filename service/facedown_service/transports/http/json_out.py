@@ -15,6 +15,8 @@ from google.protobuf.message import Message
 from google.protobuf.message_factory import GetMessageClass
 from google.protobuf.timestamp_pb2 import Timestamp
 
+from facedown_service.parts import Assembled, Fields, Part, Reply
+
 MEMO_BYTES = 8 * 1024 * 1024
 _ENTRY_OVERHEAD = 200
 _PLAIN_TYPES = {FieldDescriptor.TYPE_STRING, FieldDescriptor.TYPE_BOOL, FieldDescriptor.TYPE_INT32}
@@ -24,21 +26,46 @@ _Convert = Callable[[Any], Any]
 _dump = msgspec.json.Encoder().encode
 
 
-def to_json(message: Message) -> bytes:
-    return _dump(_converter(message.DESCRIPTOR)(message))
+def to_json(reply: Reply) -> bytes:
+    if isinstance(reply, Assembled):
+        return b"{%b}" % b",".join([_members(part) for part in reply.parts])
+    return _dump(_converter(reply.DESCRIPTOR)(reply))
 
 
-class _Memo:
+def _members(part: Part) -> bytes:
+    """A part's fields, as they stand between an object's braces."""
+    fields = part.fields
+    if part.inner:
+        return b"%b%b}" % (_opening(fields), b",".join([_members(inner) for inner in part.inner]))
+    json = _memo.get((fields, part.binary))
+    if json is None:
+        whole = _converter(fields.message_type.DESCRIPTOR)(fields.message_type.FromString(part.binary))
+        json = _dump({name: whole[name] for name in _json_names(fields) if name in whole})[1:-1]
+        _memo.keep(fields, part.binary, json)
+    return json
+
+
+@cache
+def _json_names(fields: Fields) -> list[str]:
+    return [field.json_name for field in fields.descriptors]
+
+
+@cache
+def _opening(fields: Fields) -> bytes:
+    return b'"%b":{' % _json_names(fields)[0].encode()
+
+
+class _Memo(dict[tuple[object, bytes], bytes]):
     """Forgets everything when it is full, which is cheaper than tracking use."""
 
-    def __init__(self) -> None:
-        self.by_type: list[dict[bytes, msgspec.Raw]] = []
-        self.size = 0
+    size = 0
 
-    def clear(self) -> None:
-        for known in self.by_type:
-            known.clear()
-        self.size = 0
+    def keep(self, kind: object, serialized: bytes, json: bytes) -> None:
+        if self.size > MEMO_BYTES:
+            self.clear()
+            self.size = 0
+        self[kind, serialized] = json
+        self.size += len(serialized) + len(json) + _ENTRY_OVERHEAD
 
 
 _memo = _Memo()
@@ -46,18 +73,13 @@ _memo = _Memo()
 
 @cache
 def _remembering(descriptor: Descriptor) -> Callable[[Message], msgspec.Raw]:
-    known: dict[bytes, msgspec.Raw] = {}
-    _memo.by_type.append(known)
-
     def convert(message: Message) -> msgspec.Raw:
-        key = message.SerializeToString()
-        json = known.get(key)
+        serialized = message.SerializeToString()
+        json = _memo.get((descriptor, serialized))
         if json is None:
-            json = known[key] = msgspec.Raw(_dump(_converter(descriptor)(message)))
-            _memo.size += len(key) + len(json) + _ENTRY_OVERHEAD
-            if _memo.size > MEMO_BYTES:
-                _memo.clear()
-        return json
+            json = _dump(_converter(descriptor)(message))
+            _memo.keep(descriptor, serialized, json)
+        return msgspec.Raw(json)
 
     return convert
 
@@ -85,7 +107,7 @@ def _field_converter(field: FieldDescriptor) -> _Convert | None:
     convert: _Convert
     if field.message_type:
         # These seldom recur whole, and would crowd out the parts that do.
-        seldom_recurs = field.message_type.name in ("View", "Timestamp")
+        seldom_recurs = field.message_type.name in ("View", "Board", "Decision", "Timestamp")
         convert = (_converter if seldom_recurs else _remembering)(field.message_type)
     elif field.enum_type:
         convert = _EnumNames({value.number: value.name for value in field.enum_type.values}).__getitem__

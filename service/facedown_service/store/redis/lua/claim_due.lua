@@ -1,6 +1,7 @@
-#!lua flags=allow-oom
+#!lua
 -- Leases a shard's earliest due rows. Returns their tables, the earliest row left, and when the
 -- last outage ended. The tables' keys cannot be declared beforehand, but they share the slot.
+-- A full Redis refuses this as it refuses moves, so that the clock counts that as an outage.
 
 local due, shard = unpack(KEYS)
 local now, limit, lease_end, clock_gap, table_stem = unpack(ARGV)
