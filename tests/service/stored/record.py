@@ -1,0 +1,98 @@
+"""Records what this release stores, for every later one to open: python -m tests.service.stored.record
+
+Run it once for each new format. A sample that has been released is never recorded again.
+"""
+
+import asyncio
+import json
+import sqlite3
+import tempfile
+from contextlib import closing
+from pathlib import Path
+from uuid import uuid4
+
+from google.protobuf.json_format import MessageToDict
+
+from facedown_service.tables.formats import FORMAT
+from tests.support.people import connected
+from tests.support.redis import redis_server
+from tests.support.servers import serve
+
+SAMPLES = Path(__file__).parent
+
+
+async def set_tables(server):
+    """A lobby, each game under way, and a finished one with its rematch. Returns what each person sees."""
+    async with connected(server) as api:
+        create = {"settings": {"white_rose": {}}, "player_name": "Ada", "request_id": str(uuid4())}
+        host = api.person(await api.call("CreateTable", **create))
+        removed = await api.join(host, "Gone")
+        await host.call("LeaveTable", player_id=removed.id)
+        await host.call("AddBot")
+        await host.call("Say", text="等一下")
+
+        dance = await api.rigged(criminal_dance={"target_score": 1})
+        repeat = {"decision_id": (await dance[1].decision()).id, "choice_key": "play:exchange"}
+        await dance[1].call("Act", **repeat)
+        await dance[0].act()
+        rose = await api.game(5, game="white_rose", rig={"seed": "short"})
+        for _ in range(4):
+            await rose[0].call("ExpireDeadline")
+        over = await api.finished()
+        spectator = await api.spectate(over[0])
+        rematch = (await over[0].call("Rematch")).view.table.id
+
+        people = [host, *dance, *rose, over[1], spectator, spectator.at(rematch)]
+        return {
+            "people": [
+                {
+                    "table_id": person.table_id,
+                    "token": person.token,
+                    "view": MessageToDict(await person.view()),
+                    "events": [MessageToDict(event) for event in await person.events()],
+                }
+                for person in people
+            ],
+            "create": create,
+            "removed": {"table_id": removed.table_id, "token": removed.token},
+            "repeat": {"table_id": dance[1].table_id, "token": dance[1].token, **repeat},
+        }
+
+
+def record(store, data, told):
+    with (SAMPLES / f"format-{FORMAT}-{store}.json").open("x") as sample:
+        json.dump({"stored": data, **told}, sample, ensure_ascii=False, separators=(",", ":"))
+
+
+def main():
+    with redis_server() as redis, serve("--sandbox", "--redis", redis.url) as server:
+        told = asyncio.run(set_tables(server))
+        server.stop()
+        record("redis", {key.decode(): _read(redis.client, key) for key in redis.client.scan_iter()}, told)
+
+    with tempfile.TemporaryDirectory() as folder, serve("--sandbox", "--data", f"{folder}/db") as server:
+        told = asyncio.run(set_tables(server))
+        server.stop()
+        with closing(sqlite3.connect(f"{folder}/db")) as db:
+            marks = [
+                f"PRAGMA {m} = {db.execute(f'PRAGMA {m}').fetchone()[0]};"
+                for m in ("application_id", "user_version")
+            ]
+            record("sqlite", [*marks, *db.iterdump()], told)
+
+
+def _read(client, key):
+    """The command that would write the key, with its arguments in hex."""
+    match client.type(key):
+        case b"string":
+            return ["SET", client.get(key).hex()]
+        case b"list":
+            return ["RPUSH", *(entry.hex() for entry in client.lrange(key, 0, -1))]
+        case b"hash":
+            return ["HSET", *(part.hex() for pair in client.hgetall(key).items() for part in pair)]
+        case other:
+            raise NotImplementedError(other)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,53 @@
+"""What any release stored opens, whole, in this one."""
+
+import json
+import sqlite3
+from contextlib import ExitStack, closing
+
+import pytest
+from google.protobuf.json_format import ParseDict
+
+from facedown.v1 import table_pb2
+from facedown_engine.replay import check_replay
+from facedown_service.tables.formats import FORMAT
+from tests.service.stored.record import SAMPLES
+from tests.support.people import Person, connected, play_out, refused
+from tests.support.redis import redis_server
+from tests.support.servers import serve
+
+
+def restore(store, stored, stack, folder):
+    """Returns the flags that serve it."""
+    if store == "redis":
+        redis = stack.enter_context(redis_server())
+        for key, (command, *arguments) in stored.items():
+            redis.call(command, key, *map(bytes.fromhex, arguments))
+        return "--redis", redis.url
+    with closing(sqlite3.connect(folder / "db")) as db:
+        db.executescript("\n".join(stored))
+        db.executescript("".join(f"UPDATE {t} SET expires_at = 1 << 50;" for t in ("tables", "receipts")))
+    return "--data", folder / "db"
+
+
+@pytest.mark.parametrize("store", ["redis", "sqlite"])
+@pytest.mark.parametrize("number", range(1, FORMAT + 1))
+async def test_stored_tables_read_the_same_and_play_on(number, store, tmp_path):
+    sample = json.loads((SAMPLES / f"format-{number}-{store}.json").read_text())
+    with ExitStack() as stack:
+        server = stack.enter_context(serve(*restore(store, sample["stored"], stack, tmp_path)))
+        async with connected(server) as api:
+            people = [Person(api, one["token"], one["table_id"], "", "") for one in sample["people"]]
+            for person, then in zip(people, sample["people"], strict=True):
+                assert await person.view() == ParseDict(then["view"], table_pb2.View())
+                assert await person.events() == [ParseDict(e, table_pb2.TableEvent()) for e in then["events"]]
+
+            host = api.person(await api.call("CreateTable", **sample["create"]))
+            assert host.token == people[0].token
+            assert (await api.join(host, "New")).table_id == host.table_id
+            assert (await api.call("Act", **sample["repeat"])).duplicate
+            with refused("REMOVED_FROM_TABLE"):
+                await api.call("GetView", **sample["removed"])
+
+            for seated in (people[1:4], people[4:9]):
+                await play_out(seated)
+                assert check_replay((await seated[0].call("GetReplay")).replay).over
