@@ -3,7 +3,7 @@ VENV := .venv
 export PATH := $(CURDIR)/$(VENV)/bin:$(CURDIR)/.tools/bin:$(PATH)
 BIN := $(VENV)/bin
 
-.PHONY: run test test-all lint generate check-generated chaos arena bench
+.PHONY: run test test-all lint generate generate-clients check-generated chaos arena bench
 
 run: $(VENV)/.runtime
 	$(BIN)/facedown serve $(ARGS)
@@ -23,6 +23,13 @@ lint: $(VENV)/.dev proto/google
 
 generate: $(VENV)/.dev proto/google
 	scripts/generate
+
+# Debian only, for its Go plugins. `make test-all` fails when any of this is stale.
+generate-clients: $(VENV)/.dev proto/google
+	scripts/need node
+	cd clients/typescript && npm ci && npm run generate && npm run prepare
+	cd clients/web && npm ci && npm run build
+	cd proto && ../clients/go/with-debian buf generate
 
 check-generated: generate
 	@git add --intent-to-add proto/gen

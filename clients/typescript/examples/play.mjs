@@ -2,16 +2,16 @@
 import { Client, durationFromMs, TableStatus } from "facedown-client";
 
 const client = new Client(process.argv[2] ?? "http://127.0.0.1:8080", { language: "en" });
-const session = await client.createTable({
+const participant = await client.createTable({
   playerName: "Ada",
   settings: { game: { case: "criminalDance", value: {} }, botDelay: durationFromMs(0) },
 });
-await session.addBot();
-await session.addBot();
-await session.startGame();
+await participant.addBot();
+await participant.addBot();
+await participant.startGame();
 
 let answered = "";
-for await (const { view, events } of session.watch({ fromStart: true })) {
+for await (const { view, events } of participant.watch({ fromStart: true })) {
   for (const event of events) console.log(event.text);
   if (view?.table?.status === TableStatus.FINISHED) break;
 
@@ -19,6 +19,6 @@ for await (const { view, events } of session.watch({ fromStart: true })) {
   const decision = view?.you?.decision;
   if (decision && decision.id !== answered) {
     answered = decision.id;
-    await session.act(decision, decision.choices[Math.floor(Math.random() * decision.choices.length)]);
+    await participant.act(decision, decision.choices[Math.floor(Math.random() * decision.choices.length)]);
   }
 }

@@ -2,7 +2,7 @@ import type { MessageInitShape } from "@bufbuild/protobuf";
 import type { GameInfo, SettingsSchema } from "../gen/facedown/v1/table_pb.js";
 import { type ClientOptions, Connection } from "./connection.js";
 import { newRequestId } from "./retry.js";
-import { Session } from "./session.js";
+import { Participant } from "./participant.js";
 
 /** `Settings` as a plain object, in which every field may be left out. */
 export type SettingsInit = MessageInitShape<typeof SettingsSchema>;
@@ -37,7 +37,7 @@ export class Client {
     return (await this.#connection.call("", (stub, options) => stub.listGames({ language }, options))).games;
   }
 
-  async createTable(table: NewTable): Promise<Session> {
+  async createTable(table: NewTable): Promise<Participant> {
     const request = { ...table, requestId: table.requestId || newRequestId() };
     const reply = await this.#connection.call(this.#apiKey, (stub, options) =>
       stub.createTable(request, options),
@@ -45,14 +45,14 @@ export class Client {
     return this.resume(reply.view!.table!.id, reply.token);
   }
 
-  async joinTable(joining: Joining): Promise<Session> {
+  async joinTable(joining: Joining): Promise<Participant> {
     const request = { ...joining, requestId: joining.requestId || newRequestId() };
     const reply = await this.#connection.call("", (stub, options) => stub.joinTable(request, options));
     return this.resume(reply.view!.table!.id, reply.token);
   }
 
-  /** Takes up a place again from a kept `Session.tableId` and `Session.token`. Makes no call. */
-  resume(tableId: string, token: string): Session {
-    return new Session(this.#connection, tableId, token);
+  /** Takes up a place again from a kept `Participant.tableId` and `Participant.token`. Makes no call. */
+  resume(tableId: string, token: string): Participant {
+    return new Participant(this.#connection, tableId, token);
   }
 }

@@ -1,7 +1,7 @@
 export { Client, type Joining, type NewTable, type SettingsInit } from "./client.js";
 export type { ClientOptions } from "./connection.js";
 export { FacedownError, type Reason, UnavailableError } from "./errors.js";
-export type { Session } from "./session.js";
+export type { Participant } from "./participant.js";
 export type { WatchOptions, WatchState } from "./watch.js";
 
 export * from "../gen/facedown/v1/table_pb.js";

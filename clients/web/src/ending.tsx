@@ -7,7 +7,7 @@ import { t } from "./words/index.js";
 
 export function Ending({ how, onReplay }: { how?: string; onReplay(): void }) {
   const { attempt, go } = usePage();
-  const { table, you, session, leave } = useRoom();
+  const { table, you, participant, leave } = useRoom();
   const winners = table.winners.map((seat) => table.players[seat - 1]?.name ?? "");
   const heading = useRef<HTMLHeadingElement>(null);
   useLayoutEffect(() => {
@@ -26,7 +26,10 @@ export function Ending({ how, onReplay }: { how?: string; onReplay(): void }) {
       </div>
       <div class="row">
         {(you.seat > 0 || you.host) && (
-          <button class="primary" onClick={() => attempt(async () => go(placeOf(await session.rematch())))}>
+          <button
+            class="primary"
+            onClick={() => attempt(async () => go(placeOf(await participant.rematch())))}
+          >
             {table.rematchTableId ? t.joinRematch : t.rematch}
           </button>
         )}

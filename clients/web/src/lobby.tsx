@@ -10,7 +10,7 @@ import { t } from "./words/index.js";
 
 export function Lobby() {
   const { attempt } = usePage();
-  const { table, you, game, session, leave } = useRoom();
+  const { table, you, game, participant, leave } = useRoom();
   // The host's order stays on this page until it is sent with the start.
   const [order, setOrder] = useState<string[]>([]);
   const rank = (id: string) => (order.includes(id) ? order.indexOf(id) : order.length);
@@ -57,14 +57,17 @@ export function Lobby() {
             <button
               class="primary"
               disabled={missing > 0}
-              onClick={() => attempt(() => session.startGame(ids))}
+              onClick={() => attempt(() => participant.startGame(ids))}
             >
               {t.start}
             </button>
-            <button disabled={full} onClick={() => attempt(() => session.addBot())}>
+            <button disabled={full} onClick={() => attempt(() => participant.addBot())}>
               {t.addBot}
             </button>
-            <button disabled={full} onClick={() => attempt(() => session.addBot({ level: BotLevel.RANDOM }))}>
+            <button
+              disabled={full}
+              onClick={() => attempt(() => participant.addBot({ level: BotLevel.RANDOM }))}
+            >
               {t.addRandomBot}
             </button>
           </div>

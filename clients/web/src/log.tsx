@@ -11,7 +11,7 @@ export const eventId = ({ version, index }: TableEvent) => `${version}.${index}`
 
 /** What has happened and been said. A screen reader announces each new line. */
 export function Log() {
-  const { events, you, session } = useRoom();
+  const { events, you, participant } = useRoom();
   const [once] = useSingleAttempt();
   const [draft, setDraft] = useState("");
 
@@ -19,7 +19,7 @@ export function Log() {
     event.preventDefault();
     if (!draft.trim()) return;
     once(async () => {
-      await session.say(draft);
+      await participant.say(draft);
       // Keep whatever was typed in the meantime.
       setDraft((typed) => (typed.startsWith(draft) ? typed.slice(draft.length) : typed));
     });

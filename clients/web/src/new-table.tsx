@@ -27,7 +27,7 @@ export function NewTable({ game, name, apiKey, askForKey }: Props) {
   async function open(form: FormData, againstBots: boolean) {
     const settings = readSettings(form, game.id, drawing.roundPauseSeconds);
     const playerName = form.has("sharedScreen") ? "" : name.trim() || t.guest;
-    const session = await new Client(SERVER, { apiKey })
+    const participant = await new Client(SERVER, { apiKey })
       .createTable({ settings, playerName })
       .catch((error) => {
         if (!(error instanceof FacedownError && error.reason === "BAD_TOKEN")) throw error;
@@ -37,11 +37,11 @@ export function NewTable({ game, name, apiKey, askForKey }: Props) {
     keptApiKey.set(apiKey);
     if (againstBots) {
       for (let seated = playerName ? 1 : 0; seated < Number(form.get("players")); seated++) {
-        await session.addBot({ level: Number(form.get("level")) });
+        await participant.addBot({ level: Number(form.get("level")) });
       }
-      await session.startGame();
+      await participant.startGame();
     }
-    go(placeOf(session));
+    go(placeOf(participant));
   }
 
   function submit(event: SubmitEvent) {

@@ -28,14 +28,14 @@ export function Avatar({ player }: { player: Player }) {
 /** A player in a list, with what the viewer may do about them. */
 export function PlayerRow({ player, children }: { player: Player; children?: ComponentChildren }) {
   const { attempt } = usePage();
-  const { table, you, online, session } = useRoom();
+  const { table, you, online, participant } = useRoom();
   const isYou = player.id === you.playerId;
   const isPerson = player.bot === undefined;
   const inLobby = table.status === TableStatus.LOBBY;
   const mayCover = you.host || (you.seat > 0 && !online.includes(player.id));
 
   function remove() {
-    if (inLobby || confirm(t.confirmRemove(player.name))) attempt(() => session.leaveTable(player.id));
+    if (inLobby || confirm(t.confirmRemove(player.name))) attempt(() => participant.leaveTable(player.id));
   }
 
   return (
@@ -48,7 +48,7 @@ export function PlayerRow({ player, children }: { player: Player; children?: Com
       {table.status === TableStatus.PLAYING && isPerson && !isYou && mayCover && (
         <button
           aria-pressed={player.autopilot}
-          onClick={() => attempt(() => session.setAutopilot(!player.autopilot, player.id))}
+          onClick={() => attempt(() => participant.setAutopilot(!player.autopilot, player.id))}
         >
           {t.autopilot}
         </button>

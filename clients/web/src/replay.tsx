@@ -12,18 +12,18 @@ import { t } from "./words/index.js";
 /** Steps through a finished game, an event at a time, with nothing hidden. */
 export function Replaying({ drawing, onClose }: { drawing: Drawing; onClose(): void }) {
   const { attempt } = usePage();
-  const { view, table, game, session } = useRoom();
+  const { view, table, game, participant } = useRoom();
   const [events, setEvents] = useState<TableEvent[]>([]);
   const [step, setStep] = useState(1);
   const fresh = useMemo(() => events.slice(step - 1, step), [events, step]);
 
   useEffect(() => {
     attempt(async () => {
-      const all = (await session.getReplay()).events;
+      const all = (await participant.getReplay()).events;
       const played = all.slice(all.findIndex(({ kind }) => kind.case === "gameStarted"));
       setEvents(played.slice(0, played.findIndex(({ kind }) => kind.case === "gameEnded") + 1));
     }).then((loaded) => loaded || onClose());
-  }, [session]);
+  }, [participant]);
 
   if (!fresh[0]) return <p class="waiting">{t.connecting}</p>;
   const scene = drawing.replayScene(view, events.slice(0, step), namesOf(game, table.players));

@@ -1,4 +1,4 @@
-import type { GameInfo, Session, Table, Viewer } from "facedown-client";
+import type { GameInfo, Participant, Table, Viewer } from "facedown-client";
 import { createContext } from "preact";
 import { useContext } from "preact/hooks";
 import type { Live } from "./use-table.js";
@@ -8,7 +8,7 @@ interface Room extends Live {
   table: Table;
   you: Viewer;
   game: GameInfo;
-  session: Session;
+  participant: Participant;
   leave(): void;
 }
 

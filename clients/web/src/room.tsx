@@ -11,9 +11,9 @@ import { t } from "./words/index.js";
 /** One table, from its lobby to its end. */
 export function Room({ place }: { place: Place }) {
   const { client, games, go, complain, attempt } = usePage();
-  const session = useMemo(() => client.resume(place.tableId, place.token), [client]);
+  const participant = useMemo(() => client.resume(place.tableId, place.token), [client]);
   const leaving = useRef(false);
-  const { live, connection } = useTable(session, (error) => {
+  const { live, connection } = useTable(participant, (error) => {
     const reason = error instanceof FacedownError ? error.reason : undefined;
     if (!leaving.current) complain(reason === "TABLE_NOT_FOUND" ? t.tableGone : error);
     if (reason) exit();
@@ -51,14 +51,14 @@ export function Room({ place }: { place: Place }) {
     if (!you?.seat && !you?.host) return exit();
     if (table?.status === TableStatus.PLAYING && !confirm(t.confirmLeave)) return;
     leaving.current = true;
-    if (await attempt(() => session.leaveTable())) exit();
+    if (await attempt(() => participant.leaveTable())) exit();
     else leaving.current = false;
   }
 
   if (!live || !table || !you) return <h1 class="waiting">{t.connecting}</h1>;
   const game = games.find(({ id }) => id === table.gameId) ?? create(GameInfoSchema, { name: table.gameId });
   return (
-    <RoomContext.Provider value={{ ...live, table, you, game, session, leave }}>
+    <RoomContext.Provider value={{ ...live, table, you, game, participant, leave }}>
       <div role="status">{connection === "reconnecting" && <p class="offline">{t.reconnecting}</p>}</div>
       {table.status === TableStatus.LOBBY ? <Lobby /> : <Game />}
     </RoomContext.Provider>

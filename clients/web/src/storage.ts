@@ -50,5 +50,5 @@ export function forgetPlace(place: Place) {
   recent.set(recentPlaces().filter(({ token }) => token !== place.token));
 }
 
-/** A session's token is left out of JSON, so it has to be asked for. */
+/** A participant's token is left out of JSON, so it has to be asked for. */
 export const placeOf = ({ tableId, token }: Place): Place => ({ tableId, token });

@@ -15,7 +15,7 @@ export function Toolbar({
   setWantsHints(wanted: boolean): void;
 }) {
   const { attempt } = usePage();
-  const { table, you, game, session, leave } = useRoom();
+  const { table, you, game, participant, leave } = useRoom();
   const me = table.status === TableStatus.PLAYING ? table.players[you.seat - 1] : undefined;
   return (
     <div class="toolbar">
@@ -30,7 +30,7 @@ export function Toolbar({
       {me && (
         <button
           aria-pressed={me.autopilot}
-          onClick={() => attempt(() => session.setAutopilot(!me.autopilot))}
+          onClick={() => attempt(() => participant.setAutopilot(!me.autopilot))}
         >
           {t.autopilot}
         </button>

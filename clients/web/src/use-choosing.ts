@@ -20,7 +20,7 @@ export type Choosing = ReturnType<typeof useChoosing>;
 /** Narrows the decision's choices by the card and the seats touched so far, until one is left. */
 export function useChoosing(drawing: Drawing) {
   const { attempt } = usePage();
-  const { you, session } = useRoom();
+  const { you, participant } = useRoom();
   const { decision } = you;
   const untouched: Progress = { decisionId: decision?.id, seats: [] };
   const [kept, setProgress] = useState(untouched);
@@ -36,7 +36,7 @@ export function useChoosing(drawing: Drawing) {
 
   async function send(choice: Choice) {
     setProgress({ ...untouched, sent: true });
-    const accepted = await attempt(() => session.act(decision!, choice));
+    const accepted = await attempt(() => participant.act(decision!, choice));
     if (!accepted) setProgress((now) => (now.decisionId === decision?.id ? untouched : now));
   }
 

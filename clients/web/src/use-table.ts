@@ -1,4 +1,4 @@
-import { type Session, type TableEvent, timestampMs, type View, type WatchState } from "facedown-client";
+import { type Participant, type TableEvent, timestampMs, type View, type WatchState } from "facedown-client";
 import { useEffect, useState } from "preact/hooks";
 
 /** All that the page knows of a table. */
@@ -14,7 +14,7 @@ export interface Live {
 }
 
 /** Follows a table for as long as the component is shown. */
-export function useTable(session: Session, onLost: (error: unknown) => void) {
+export function useTable(participant: Participant, onLost: (error: unknown) => void) {
   const [live, setLive] = useState<Live>();
   const [connection, setConnection] = useState<WatchState>("connecting");
 
@@ -23,7 +23,7 @@ export function useTable(session: Session, onLost: (error: unknown) => void) {
     async function follow() {
       let view: View | undefined;
       let events: TableEvent[] = [];
-      for await (const message of session.watch({
+      for await (const message of participant.watch({
         fromStart: true,
         signal: stop.signal,
         onState: setConnection,
@@ -37,7 +37,7 @@ export function useTable(session: Session, onLost: (error: unknown) => void) {
     }
     follow().catch(onLost);
     return () => stop.abort();
-  }, [session]);
+  }, [participant]);
 
   return { live, connection };
 }

@@ -13,7 +13,7 @@ const settings = {
 const newClient = (options) =>
   new Client(SERVER, { apiKey: API_KEY, language: "en", timeoutMs: 60_000, ...options });
 const newTable = (client = newClient()) => client.createTable({ settings, playerName: "Ada" });
-const viewOf = async (session) => (await session.getView()).view;
+const viewOf = async (participant) => (await participant.getView()).view;
 const chatIn = (events) => events.flatMap(({ kind }) => (kind.case === "said" ? kind.value.text : []));
 const join = async (host, playerName, client = newClient()) =>
   client.joinTable({ joinCode: (await viewOf(host)).you.joinCode, playerName });
@@ -147,18 +147,18 @@ test("request ids need no crypto.randomUUID", async (t) => {
 
 test("printing shows no token or key", async () => {
   const client = newClient();
-  const session = await newTable(client);
+  const participant = await newTable(client);
   const error = await client
-    .resume(session.tableId, `${session.token}\n!`)
+    .resume(participant.tableId, `${participant.token}\n!`)
     .getView()
     .catch((error) => error);
 
   const printed =
-    inspect([client, session, error], { depth: null }) + JSON.stringify([client, session, error]);
+    inspect([client, participant, error], { depth: null }) + JSON.stringify([client, participant, error]);
 
   assert.equal(error.reason, "BAD_TOKEN");
-  assert.ok(printed.includes(session.tableId));
-  assert.ok(!printed.includes(session.token) && !printed.includes(API_KEY));
+  assert.ok(printed.includes(participant.tableId));
+  assert.ok(!printed.includes(participant.token) && !printed.includes(API_KEY));
 });
 
 const breaks = {
@@ -171,16 +171,16 @@ const breaks = {
 for (const [how, fault] of Object.entries(breaks)) {
   test(`a watch that ${how} resumes, and gives each event once`, async () => {
     const { client } = faulty({ WatchTable: [afterFirstMessage(fault), refuse, badGateway] });
-    const session = await newTable(client);
-    await session.say("one");
+    const participant = await newTable(client);
+    await participant.say("one");
     const states = [];
     const heard = [];
 
     const options = { fromStart: true, silenceMs: 2_000, onState: (state) => states.push(state) };
-    for await (const { events } of session.watch(options)) {
+    for await (const { events } of participant.watch(options)) {
       heard.push(...chatIn(events));
-      if (chatIn(events).includes("one")) await session.say("two");
-      if (chatIn(events).includes("two")) await session.say("three");
+      if (chatIn(events).includes("one")) await participant.say("two");
+      if (chatIn(events).includes("two")) await participant.say("three");
       if (heard.includes("three")) break;
     }
 
@@ -194,12 +194,12 @@ test("a watch ends quietly when it is aborted, whether live or reconnecting", as
     [[], "live"],
     [Array(100).fill(refuse), "reconnecting"],
   ]) {
-    const session = await newTable(faulty({ WatchTable }).client);
+    const participant = await newTable(faulty({ WatchTable }).client);
     const stop = new AbortController();
     const states = [];
     const onState = (state) => (states.push(state), state === last && setTimeout(() => stop.abort()));
 
-    for await (const _ of session.watch({ signal: stop.signal, onState }));
+    for await (const _ of participant.watch({ signal: stop.signal, onState }));
 
     assert.deepEqual(states, ["connecting", last]);
   }
@@ -208,9 +208,9 @@ test("a watch ends quietly when it is aborted, whether live or reconnecting", as
 test("leaving the loop hangs up", async () => {
   let connection;
   const note = (url, init) => ((connection = init.signal), fetch(url, init));
-  const session = await newTable(faulty({ WatchTable: [note] }).client);
+  const participant = await newTable(faulty({ WatchTable: [note] }).client);
 
-  for await (const _ of session.watch()) break;
+  for await (const _ of participant.watch()) break;
 
   assert.equal(connection.aborted, true);
 });
@@ -228,14 +228,14 @@ test("a watch throws when its token is revoked", async () => {
 });
 
 test("hints, autopilot, the replay and the rematch", async () => {
-  const { host: session } = await startedTable();
-  assert.equal((await session.getHint()).game.value.culprit.length, 3);
-  for (const { id } of (await viewOf(session)).table.players) await session.setAutopilot(true, id);
-  for await (const { view } of session.watch()) if (view?.table.status === TableStatus.FINISHED) break;
+  const { host: participant } = await startedTable();
+  assert.equal((await participant.getHint()).game.value.culprit.length, 3);
+  for (const { id } of (await viewOf(participant)).table.players) await participant.setAutopilot(true, id);
+  for await (const { view } of participant.watch()) if (view?.table.status === TableStatus.FINISHED) break;
 
-  assert.ok((await session.getReplay()).seed);
-  const rematch = await session.rematch();
-  assert.equal((await viewOf(session)).table.rematchTableId, rematch.tableId);
+  assert.ok((await participant.getReplay()).seed);
+  const rematch = await participant.rematch();
+  assert.equal((await viewOf(participant)).table.rematchTableId, rematch.tableId);
   assert.equal((await viewOf(rematch)).table.status, TableStatus.LOBBY);
 });
 

@@ -3,11 +3,11 @@ import { Card } from "facedown-client/criminal-dance";
 import { Team } from "facedown-client/white-rose";
 
 const client = new Client("http://127.0.0.1:8080");
-const session = await client.createTable({
+const participant = await client.createTable({
   settings: { game: { case: "whiteRose", value: { killTarget: 4 } } },
 });
 
-for await (const { view } of session.watch()) {
+for await (const { view } of participant.watch()) {
   if (view?.game.case === "criminalDance") view.game.value.secrets?.hand.includes(Card.CULPRIT);
   if (view?.game.case === "whiteRose") view.game.value.secrets?.team === Team.ROSE;
 }

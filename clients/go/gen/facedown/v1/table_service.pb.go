@@ -1326,7 +1326,8 @@ type SayRequest struct {
 	unknownFields protoimpl.UnknownFields
 
 	TableId string `protobuf:"bytes,1,opt,name=table_id,json=tableId,proto3" json:"table_id,omitempty"`
-	// 1 to 500 code points of plain text.
+	// 1 to 500 code points of plain text: no control characters but line breaks
+	// and tabs.
 	Text      string `protobuf:"bytes,2,opt,name=text,proto3" json:"text,omitempty"`
 	RequestId string `protobuf:"bytes,3,opt,name=request_id,json=requestId,proto3" json:"request_id,omitempty"`
 }

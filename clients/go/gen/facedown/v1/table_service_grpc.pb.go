@@ -37,7 +37,8 @@ type TableServiceClient interface {
 	// Deals. Host only. Succeeds without effect if the game has already started.
 	StartGame(ctx context.Context, in *StartGameRequest, opts ...grpc.CallOption) (*StartGameResponse, error)
 	// Answers the caller's decision. Safe to repeat. Checked in this order: the
-	// token, a repeat, expected_version, the status, the decision, the rules.
+	// request's shape, the token, a repeat, expected_version, the status, the
+	// decision, the rules.
 	Act(ctx context.Context, in *ActRequest, opts ...grpc.CallOption) (*ActResponse, error)
 	// Returns the table as the caller may see it, including every change that any
 	// replica has acknowledged.
@@ -280,7 +281,8 @@ type TableServiceServer interface {
 	// Deals. Host only. Succeeds without effect if the game has already started.
 	StartGame(context.Context, *StartGameRequest) (*StartGameResponse, error)
 	// Answers the caller's decision. Safe to repeat. Checked in this order: the
-	// token, a repeat, expected_version, the status, the decision, the rules.
+	// request's shape, the token, a repeat, expected_version, the status, the
+	// decision, the rules.
 	Act(context.Context, *ActRequest) (*ActResponse, error)
 	// Returns the table as the caller may see it, including every change that any
 	// replica has acknowledged.

@@ -619,7 +619,8 @@ export type SayRequest = Message<"facedown.v1.SayRequest"> & {
   tableId: string;
 
   /**
-   * 1 to 500 code points of plain text.
+   * 1 to 500 code points of plain text: no control characters but line breaks
+   * and tabs.
    *
    * @generated from field: string text = 2;
    */
@@ -895,8 +896,8 @@ export const ExpireDeadlineResponseSchema: GenMessage<ExpireDeadlineResponse> = 
  *
  * A request_id, where given, makes a call safe to repeat for ten minutes: the
  * repeat changes nothing and succeeds, with the same table and token, whatever
- * its language. It never revives a revoked token. It must be a random UUID, and
- * kept as secret as the token that it can fetch again.
+ * its language. It never revives a revoked token. It must be a random UUID
+ * (version 4), and kept as secret as the token that it can fetch again.
  *
  * A language ("en", "zh-Hant", "zh-Hans"; any other BCP 47 tag falls to the
  * nearest of these) fills the text fields of a reply. Without it they are empty.
@@ -973,7 +974,8 @@ export const TableService: GenService<{
   },
   /**
    * Answers the caller's decision. Safe to repeat. Checked in this order: the
-   * token, a repeat, expected_version, the status, the decision, the rules.
+   * request's shape, the token, a repeat, expected_version, the status, the
+   * decision, the rules.
    *
    * @generated from rpc facedown.v1.TableService.Act
    */

@@ -598,7 +598,9 @@ class SayRequest(_message.Message):
     REQUEST_ID_FIELD_NUMBER: _builtins.int
     table_id: _builtins.str
     text: _builtins.str
-    """1 to 500 code points of plain text."""
+    """1 to 500 code points of plain text: no control characters but line breaks
+    and tabs.
+    """
     request_id: _builtins.str
     def __init__(
         self,

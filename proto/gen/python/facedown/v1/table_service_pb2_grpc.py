@@ -38,8 +38,8 @@ class TableServiceStub:
 
     A request_id, where given, makes a call safe to repeat for ten minutes: the
     repeat changes nothing and succeeds, with the same table and token, whatever
-    its language. It never revives a revoked token. It must be a random UUID, and
-    kept as secret as the token that it can fetch again.
+    its language. It never revives a revoked token. It must be a random UUID
+    (version 4), and kept as secret as the token that it can fetch again.
 
     A language ("en", "zh-Hant", "zh-Hans"; any other BCP 47 tag falls to the
     nearest of these) fills the text fields of a reply. Without it they are empty.
@@ -151,8 +151,8 @@ class TableServiceServicer:
 
     A request_id, where given, makes a call safe to repeat for ten minutes: the
     repeat changes nothing and succeeds, with the same table and token, whatever
-    its language. It never revives a revoked token. It must be a random UUID, and
-    kept as secret as the token that it can fetch again.
+    its language. It never revives a revoked token. It must be a random UUID
+    (version 4), and kept as secret as the token that it can fetch again.
 
     A language ("en", "zh-Hant", "zh-Hans"; any other BCP 47 tag falls to the
     nearest of these) fills the text fields of a reply. Without it they are empty.
@@ -209,7 +209,8 @@ class TableServiceServicer:
 
     def Act(self, request, context):
         """Answers the caller's decision. Safe to repeat. Checked in this order: the
-        token, a repeat, expected_version, the status, the decision, the rules.
+        request's shape, the token, a repeat, expected_version, the status, the
+        decision, the rules.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -405,8 +406,8 @@ class TableService:
 
     A request_id, where given, makes a call safe to repeat for ten minutes: the
     repeat changes nothing and succeeds, with the same table and token, whatever
-    its language. It never revives a revoked token. It must be a random UUID, and
-    kept as secret as the token that it can fetch again.
+    its language. It never revives a revoked token. It must be a random UUID
+    (version 4), and kept as secret as the token that it can fetch again.
 
     A language ("en", "zh-Hant", "zh-Hans"; any other BCP 47 tag falls to the
     nearest of these) fills the text fields of a reply. Without it they are empty.

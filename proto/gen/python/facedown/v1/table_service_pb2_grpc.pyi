@@ -39,8 +39,8 @@ class TableServiceStub:
 
     A request_id, where given, makes a call safe to repeat for ten minutes: the
     repeat changes nothing and succeeds, with the same table and token, whatever
-    its language. It never revives a revoked token. It must be a random UUID, and
-    kept as secret as the token that it can fetch again.
+    its language. It never revives a revoked token. It must be a random UUID
+    (version 4), and kept as secret as the token that it can fetch again.
 
     A language ("en", "zh-Hant", "zh-Hans"; any other BCP 47 tag falls to the
     nearest of these) fills the text fields of a reply. Without it they are empty.
@@ -74,7 +74,8 @@ class TableServiceStub:
     """Deals. Host only. Succeeds without effect if the game has already started."""
     Act: _grpc.UnaryUnaryMultiCallable[_table_service_pb2.ActRequest, _table_service_pb2.ActResponse]
     """Answers the caller's decision. Safe to repeat. Checked in this order: the
-    token, a repeat, expected_version, the status, the decision, the rules.
+    request's shape, the token, a repeat, expected_version, the status, the
+    decision, the rules.
     """
     GetView: _grpc.UnaryUnaryMultiCallable[_table_service_pb2.GetViewRequest, _table_service_pb2.GetViewResponse]
     """Returns the table as the caller may see it, including every change that any
@@ -128,8 +129,8 @@ class TableServiceAsyncStub(TableServiceStub):
 
     A request_id, where given, makes a call safe to repeat for ten minutes: the
     repeat changes nothing and succeeds, with the same table and token, whatever
-    its language. It never revives a revoked token. It must be a random UUID, and
-    kept as secret as the token that it can fetch again.
+    its language. It never revives a revoked token. It must be a random UUID
+    (version 4), and kept as secret as the token that it can fetch again.
 
     A language ("en", "zh-Hant", "zh-Hans"; any other BCP 47 tag falls to the
     nearest of these) fills the text fields of a reply. Without it they are empty.
@@ -160,7 +161,8 @@ class TableServiceAsyncStub(TableServiceStub):
     """Deals. Host only. Succeeds without effect if the game has already started."""
     Act: _aio.UnaryUnaryMultiCallable[_table_service_pb2.ActRequest, _table_service_pb2.ActResponse]  # type: ignore[assignment]
     """Answers the caller's decision. Safe to repeat. Checked in this order: the
-    token, a repeat, expected_version, the status, the decision, the rules.
+    request's shape, the token, a repeat, expected_version, the status, the
+    decision, the rules.
     """
     GetView: _aio.UnaryUnaryMultiCallable[_table_service_pb2.GetViewRequest, _table_service_pb2.GetViewResponse]  # type: ignore[assignment]
     """Returns the table as the caller may see it, including every change that any
@@ -213,8 +215,8 @@ class TableServiceServicer(metaclass=_abc_1.ABCMeta):
 
     A request_id, where given, makes a call safe to repeat for ten minutes: the
     repeat changes nothing and succeeds, with the same table and token, whatever
-    its language. It never revives a revoked token. It must be a random UUID, and
-    kept as secret as the token that it can fetch again.
+    its language. It never revives a revoked token. It must be a random UUID
+    (version 4), and kept as secret as the token that it can fetch again.
 
     A language ("en", "zh-Hant", "zh-Hans"; any other BCP 47 tag falls to the
     nearest of these) fills the text fields of a reply. Without it they are empty.
@@ -285,7 +287,8 @@ class TableServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_table_service_pb2.ActResponse, _abc.Awaitable[_table_service_pb2.ActResponse]]:
         """Answers the caller's decision. Safe to repeat. Checked in this order: the
-        token, a repeat, expected_version, the status, the decision, the rules.
+        request's shape, the token, a repeat, expected_version, the status, the
+        decision, the rules.
         """
 
     @_abc_1.abstractmethod

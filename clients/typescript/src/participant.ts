@@ -10,7 +10,7 @@ import { newRequestId } from "./retry.js";
 import { watch, type WatchOptions } from "./watch.js";
 
 /** One person's place at one table: a player's, a host's or a spectator's. */
-export class Session {
+export class Participant {
   readonly tableId: string;
   readonly #token: string;
   readonly #connection: Connection;
@@ -22,7 +22,7 @@ export class Session {
     this.#connection = connection;
   }
 
-  /** Keep it for `Client.resume`. Logging a session, or turning it into JSON, leaves it out. */
+  /** Keep it for `Client.resume`. Logging a participant, or turning it into JSON, leaves it out. */
   get token(): string {
     return this.#token;
   }
@@ -93,9 +93,9 @@ export class Session {
   }
 
   /** Opens the rematch, or finds the one that is open, and returns the same person's place there. */
-  async rematch(): Promise<Session> {
+  async rematch(): Promise<Participant> {
     const { view } = await this.#call((stub, options) => stub.rematch(this.#here, options));
-    return new Session(this.#connection, view!.table!.id, this.#token);
+    return new Participant(this.#connection, view!.table!.id, this.#token);
   }
 
   /** Leaves; or, as the host, removes the player named. */
