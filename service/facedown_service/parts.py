@@ -13,13 +13,15 @@ from msgspec import Struct
 _LENGTH_DELIMITED = 2
 
 
-class Part(Struct, frozen=True, gc=False):
+class Part(Struct, eq=False, gc=False):
     """Some fields of a message, serialized. A message's parts must cover each of its fields once."""
 
     fields: "Fields"
     binary: bytes
     inner: "tuple[Part, ...]" = ()
     """If it is a single message that was itself put together from parts: those."""
+    json: bytes = b""
+    """Its JSON, kept here once a transport has needed it."""
 
     def __repr__(self) -> str:
         return "<Part>"

@@ -76,11 +76,11 @@ async def test_a_crowd_of_spectators_shares_one_view_per_change_and_language(cal
         await anext(streams[-1])
 
     built = []
-    for name in ("board", "public_text", "identity"):
+    for name in ("board", "public_text", "you"):
         build = getattr(views, name)
         monkeypatch.setattr(views, name, lambda *a, name=name, build=build: built.append(name) or build(*a))
     await call("StartGame", host, table_id=table_id)
     for stream in streams:
         assert checked(await anext(stream), api.WatchTableResponse).view.HasField("criminal_dance")
         await stream.aclose()
-    assert sorted(built) == ["board", *["identity"] * 4, *["public_text"] * 2]
+    assert sorted(built) == ["board", *["public_text"] * 2, *["you"] * 4]

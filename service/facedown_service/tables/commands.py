@@ -31,9 +31,7 @@ from facedown_service.tables.repository import Repository
 from facedown_service.tables.tickets import Repeat, Ticket
 from facedown_service.text import Narrator
 
-_ACT_VIEW, _ACT_EVENTS, _DUPLICATE = (
-    Fields(api.ActResponse, name) for name in ("view", "events", "duplicate")
-)
+_DUPLICATE = Fields(api.ActResponse, "duplicate")
 
 
 class Commands:
@@ -129,12 +127,9 @@ class Commands:
         entry = picture.entry or await answers.find_original(
             self._repository, picture.table, viewer.seat, request
         )
+        duplicate = _DUPLICATE.empty if picture.entry else _DUPLICATE.of(api.ActResponse(duplicate=True))
         return Assembled(
-            (
-                _ACT_VIEW.made_of(*picture.view_parts(viewer, narrator)),
-                _ACT_EVENTS.holding(picture.events([entry], viewer.seat, narrator)),
-                _DUPLICATE.empty if picture.entry else _DUPLICATE.of(api.ActResponse(duplicate=True)),
-            )
+            (picture.view(viewer, narrator), picture.events([entry], viewer.seat, narrator), duplicate)
         )
 
     async def say(self, request: api.SayRequest, caller: Caller) -> api.SayResponse:
@@ -203,4 +198,4 @@ class Commands:
 
 def _view(picture: Picture, token_hash: bytes, narrator: Narrator | None) -> table_pb2.View:
     """For a token that has been authenticated."""
-    return picture.view(member(picture.table, token_hash) or ONLOOKER, narrator)
+    return picture.message(member(picture.table, token_hash) or ONLOOKER, narrator)

@@ -36,12 +36,21 @@ def online_players(presence: Mapping[str, int]) -> set[str]:
 
 
 class Watcher:
-    __slots__ = ("player_id", "stirred", "token_hash")
+    __slots__ = ("_resting", "player_id", "token_hash")
 
     def __init__(self, token_hash: bytes, player_id: str) -> None:
         self.token_hash = token_hash
         self.player_id = player_id
-        self.stirred = asyncio.Event()
+        self._resting: asyncio.Future[None] | None = None
+
+    def rest(self) -> asyncio.Future[None]:
+        """Until the next `stir`. One that came before counts for nothing: look first, then rest."""
+        self._resting = asyncio.get_running_loop().create_future()
+        return self._resting
+
+    def stir(self) -> None:
+        if self._resting and not self._resting.done():
+            self._resting.set_result(None)
 
 
 class Feed:
@@ -74,6 +83,8 @@ class Feed:
         """The entries that lead from a version to the head, if they are all here."""
         if self.head is None:
             return None
+        if (latest := self.head.entry) and start == (latest.version - 1, latest.parent_stamp):
+            return [latest]
         path: list[Entry] = []
         reached = self.head.table.position
         for entry in reversed(self._recent):
@@ -93,7 +104,7 @@ class Feed:
 
     def stir(self) -> None:
         for watcher in self.watchers:
-            watcher.stirred.set()
+            watcher.stir()
 
 
 class Feeds:

@@ -3,16 +3,21 @@
 from collections.abc import Sequence
 
 from facedown.v1 import table_pb2
+from facedown.v1 import table_service_pb2 as api
 from facedown_engine import SPECTATOR, Seat
-from facedown_service.parts import Part
+from facedown_service.parts import Fields, Part
 from facedown_service.tables import events, views
 from facedown_service.tables.access import Viewer
 from facedown_service.tables.model import Entry, Table
 from facedown_service.text import Narrator
 
+# A watch's message and the reply to an Act have these two fields in common, names and numbers alike.
+_VIEW = Fields(api.WatchTableResponse, "view")
+EVENTS = Fields(api.WatchTableResponse, "events")
+
 
 class Picture:
-    __slots__ = ("_events", "_public", "_views", "entry", "names", "table")
+    __slots__ = ("_events", "_public", "_told_a_secret", "_views", "entry", "names", "table")
 
     def __init__(self, table: Table, entry: Entry | None = None) -> None:
         self.table = table
@@ -20,51 +25,52 @@ class Picture:
         """What made this version, where that is at hand."""
         self.names = tuple([player.name for player in table.players])
         self._public: dict[Narrator | None, tuple[Part, Part, Part | None]] = {}
-        self._views: dict[tuple[Viewer, Narrator | None], tuple[Part, ...]] = {}
-        self._events: dict[tuple[Seat, Narrator | None], list[bytes]] = {}
+        self._views: dict[tuple[Viewer, Narrator | None], Part] = {}
+        self._events: dict[tuple[Seat, Narrator | None], Part] = {}
+        self._told_a_secret = [seat for event in entry.events for seat in event.private_to] if entry else []
 
-    def view(self, viewer: Viewer, narrator: Narrator | None) -> table_pb2.View:
-        return table_pb2.View.FromString(b"".join(part.binary for part in self.view_parts(viewer, narrator)))
+    def message(self, viewer: Viewer, narrator: Narrator | None) -> table_pb2.View:
+        return api.WatchTableResponse.FromString(self.view(viewer, narrator).binary).view
 
-    def view_parts(self, viewer: Viewer, narrator: Narrator | None) -> tuple[Part, ...]:
-        parts = self._views.get((viewer, narrator))
-        if parts is None:
-            parts = self._views[viewer, narrator] = self._build_view(viewer, narrator)
-        return parts
+    def view(self, viewer: Viewer, narrator: Narrator | None) -> Part:
+        view = self._views.get((viewer, narrator))
+        if view is None:
+            view = self._views[viewer, narrator] = _VIEW.made_of(*self._build_view(viewer, narrator))
+        return view
 
-    def events(self, entries: Sequence[Entry], seat: Seat, narrator: Narrator | None) -> list[bytes]:
-        """Those that reach a seat, serialized."""
+    def events(self, entries: Sequence[Entry], seat: Seat, narrator: Narrator | None) -> Part:
+        """Those that reach a seat."""
         if len(entries) != 1 or entries[0] is not self.entry:
-            return [event for entry in entries for event in events.seen_by(seat, entry, self.names, narrator)]
-        for event in self.entry.events:
-            if seat in event.private_to:
-                break
-        else:
-            seat = SPECTATOR
-        told = self._events.get((seat, narrator))
+            return self._build_events(entries, seat, narrator)
+        reader = seat if seat in self._told_a_secret else SPECTATOR
+        told = self._events.get((reader, narrator))
         if told is None:
-            told = self._events[seat, narrator] = events.seen_by(seat, self.entry, self.names, narrator)
+            told = self._events[reader, narrator] = self._build_events(entries, reader, narrator)
         return told
+
+    def _build_events(self, entries: Sequence[Entry], seat: Seat, narrator: Narrator | None) -> Part:
+        return EVENTS.holding(
+            [e for entry in entries for e in events.seen_by(seat, entry, self.names, narrator)]
+        )
 
     def _build_view(self, viewer: Viewer, narrator: Narrator | None) -> tuple[Part, ...]:
         table, match, seat = self.table, self.table.match, viewer.seat
         table_part, public_text, board = self._public.get(narrator) or self._build_public(narrator)
-        identity, private_text = views.identity(viewer, table.join_code), views.PRIVATE_TEXT.empty
+        private_text = views.PRIVATE_TEXT.empty
         if not (match and board and seat):
-            onlooker = table_part, views.YOU.made_of(identity, views.LEARNED.empty), public_text, private_text
+            onlooker = table_part, views.you(viewer, table.join_code, b""), public_text, private_text
             return (*onlooker, views.GAME[table.game_id].made_of(board)) if board else onlooker
 
-        secrets, learned = views.secrets(match, seat), Part(views.LEARNED, table.learned[seat - 1])
+        you, secrets = views.you(viewer, table.join_code, table.learned[seat - 1]), views.secrets(match, seat)
         game = views.GAME[table.game_id].made_of(board, secrets)
         if narrator:
-            learned, private_text = views.private_text(
-                table.game_id, secrets, learned, seat, self.names, narrator
-            )
-        you = [identity, learned]
+            you, private_text = views.private_text(table.game_id, you, secrets, self.names, narrator)
         if asked := table.decision_of(seat):
             decision = views.decision(match, asked)
-            you.append(views.captioned(decision, game, seat, self.names, narrator) if narrator else decision)
-        return table_part, views.YOU.made_of(*you), public_text, private_text, game
+            if narrator:
+                decision = views.captioned(decision, game, seat, self.names, narrator)
+            you = views.deciding(you, decision)
+        return table_part, you, public_text, private_text, game
 
     def _build_public(self, narrator: Narrator | None) -> tuple[Part, Part, Part | None]:
         """The table, the public text, and the board once there is one."""

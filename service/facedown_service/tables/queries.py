@@ -36,7 +36,7 @@ class Queries:
     async def get_view(self, request: api.GetViewRequest, caller: Caller) -> api.GetViewResponse:
         narrator = read_language(request.language)
         loaded, viewer = await self._load(request.table_id, caller)
-        view = Picture(loaded.table).view(viewer, narrator)
+        view = Picture(loaded.table).message(viewer, narrator)
         response = api.GetViewResponse(view=view, online=sorted(online_players(loaded.presence)))
         events.set_time(response.server_time, now_ms())
         return response
@@ -56,7 +56,9 @@ class Queries:
 
         response, picture = api.ListEventsResponse(), Picture(loaded.table)
         async for entry in self._repository.history(loaded.table, request.after_version):
-            response.events.extend(map(_parse_event, picture.events([entry], viewer.seat, narrator)))
+            response.events.extend(
+                map(_parse_event, events.seen_by(viewer.seat, entry, picture.names, narrator))
+            )
             if len(response.events) >= page_size and entry.version < loaded.table.version:
                 response.next_after_version = entry.version
                 break
@@ -74,7 +76,7 @@ class Queries:
         response = api.GetHintResponse()
         getattr(response.hint, table.game_id).CopyFrom(match.game.beliefs(match.observe(viewer.seat)))
         if decision := table.decision_of(viewer.seat):
-            key, view = stand_ins.suggestion(match, decision).key, Picture(table).view(viewer, narrator)
+            key, view = stand_ins.suggestion(match, decision).key, Picture(table).message(viewer, narrator)
             response.hint.suggestion.CopyFrom(next(c for c in view.you.decision.choices if c.key == key))
         return response
 
@@ -86,7 +88,7 @@ class Queries:
 
         response = api.GetReplayResponse()
         replay = response.replay
-        replay.table.CopyFrom(picture.view(ONLOOKER, None).table)
+        replay.table.CopyFrom(picture.message(ONLOOKER, None).table)
         replay.seed, replay.rules_version = match.seed, match.rules_version
         if table.rig is not None:
             replay.rig.CopyFrom(table.rig)

@@ -1,10 +1,9 @@
 """The parts of a `View`. Those that outlast a version are remembered, by all that they depend on."""
 
-from functools import lru_cache
-from typing import Any
+from functools import cache, lru_cache
 
 from facedown.v1 import table_pb2
-from facedown_engine import GAMES, Choice, Match, Seat, seed_hash
+from facedown_engine import GAMES, Match, Seat, seed_hash
 from facedown_service.parts import Fields, Part
 from facedown_service.tables.access import Viewer
 from facedown_service.tables.events import set_time
@@ -22,16 +21,13 @@ _IDENTITY = Fields(table_pb2.Viewer, "player_id", "seat", "host", "join_code")
 _DECISION = Fields(table_pb2.Viewer, "decision")
 _CHOICES = Fields(table_pb2.Decision, "choices")
 _DECISION_ID = Fields(table_pb2.Decision, "id", "prompt")
-YOU = Fields(table_pb2.View, "you")
+_YOU = Fields(table_pb2.View, "you")
 LEARNED = Fields(table_pb2.Viewer, "learned")
 PUBLIC_TEXT = Fields(table_pb2.View, "public_text")
 PRIVATE_TEXT = Fields(table_pb2.View, "private_text")
 GAME = {game_id: Fields(table_pb2.View, game_id) for game_id in GAMES}
 _BOARD = {game.id: Fields(game.messages.View, "board") for game in GAMES.values()}
 _SECRETS = {game.id: Fields(game.messages.View, "secrets") for game in GAMES.values()}
-
-_choices: dict[tuple[str, str], bytes] = {}
-"""Serialized, by game and key. A game has a fixed number of them."""
 
 
 def player_message(table: Table, seat: Seat) -> table_pb2.Player:
@@ -64,25 +60,29 @@ def board(match: Match) -> Part:
 
 
 def secrets(match: Match, seat: Seat) -> Part:
-    return _SECRETS[match.game.id].holding([match.game.secrets(match.state, seat).SerializeToString()])
+    return _secrets(match.game.id, match.game.secrets(match.state, seat).SerializeToString())
 
 
 @lru_cache(REMEMBERED)
-def identity(viewer: Viewer, join_code: str) -> Part:
-    you = table_pb2.Viewer(player_id=viewer.player_id, seat=viewer.seat, host=viewer.host)
-    if not viewer.spectating:
-        you.join_code = join_code
-    return _IDENTITY.of(you)
+def you(viewer: Viewer, join_code: str, learned: bytes) -> Part:
+    """With no decision."""
+    return _YOU.made_of(_identity(viewer, "" if viewer.spectating else join_code), Part(LEARNED, learned))
+
+
+def deciding(idle: Part, decision: Part) -> Part:
+    return _YOU.made_of(*idle.inner, decision)
 
 
 def decision(match: Match, asked: Decision) -> Part:
-    choices = _CHOICES.holding([_choice(match.game.id, choice) for choice in match.choices(asked.seat)])
+    choices = _choices(
+        match.game.id, tuple([choice.key for choice in match.choices(asked.seat)]), match.players
+    )
     return _DECISION.made_of(_DECISION_ID.of(table_pb2.Decision(id=asked.id)), choices)
 
 
 def captioned(plain: Part, game: Part, seat: Seat, names: tuple[str, ...], narrator: Narrator) -> Part:
     """A decision with its text."""
-    view = table_pb2.View.FromString(YOU.made_of(plain).binary + game.binary)
+    view = table_pb2.View.FromString(_YOU.made_of(plain).binary + game.binary)
     view.you.seat = seat
     narrator.caption(view, names)
     return _DECISION.holding([view.you.decision.SerializeToString()])
@@ -95,14 +95,27 @@ def public_text(public: bytes, names: tuple[str, ...], narrator: Narrator) -> Pa
 
 @lru_cache(REMEMBERED)
 def private_text(
-    game_id: str, known: Part, learned: Part, seat: Seat, names: tuple[str, ...], narrator: Narrator
+    game_id: str, plain_you: Part, known: Part, names: tuple[str, ...], narrator: Narrator
 ) -> tuple[Part, Part]:
-    """What a seat has learned, now with its text, and the view's private lines."""
-    view = table_pb2.View.FromString(YOU.made_of(learned).binary + GAME[game_id].made_of(known).binary)
-    for event in view.you.learned:
-        event.text = narrator.event(event, names, seat)
-    lines = narrator.private_lines(view, names)
-    return LEARNED.of(view.you), PRIVATE_TEXT.of(table_pb2.View(private_text=lines))
+    """`you` with the text of what they have learned, and the view's private lines."""
+    view = table_pb2.View.FromString(plain_you.binary + GAME[game_id].made_of(known).binary)
+    learned = view.you.learned
+    for event in learned:
+        event.text = narrator.event(event, names, view.you.seat)
+    worded_you = _YOU.made_of(plain_you.inner[0], LEARNED.holding([e.SerializeToString() for e in learned]))
+    return worded_you, PRIVATE_TEXT.of(table_pb2.View(private_text=narrator.private_lines(view, names)))
+
+
+@lru_cache(REMEMBERED)
+def _secrets(game_id: str, serialized: bytes) -> Part:
+    return _SECRETS[game_id].holding([serialized])
+
+
+@lru_cache(REMEMBERED)
+def _identity(viewer: Viewer, join_code: str) -> Part:
+    return _IDENTITY.of(
+        table_pb2.Viewer(player_id=viewer.player_id, seat=viewer.seat, host=viewer.host, join_code=join_code)
+    )
 
 
 @lru_cache(REMEMBERED)
@@ -134,10 +147,17 @@ def _player(player: Player, seat: Seat, host_token_hash: bytes) -> table_pb2.Pla
     )
 
 
-def _choice(game_id: str, choice: Choice[Any]) -> bytes:
-    known = _choices.get((game_id, choice.key))
-    if known is None:
+@lru_cache(REMEMBERED)
+def _choices(game_id: str, keys: tuple[str, ...], players: int) -> Part:
+    serialized = _every_choice(game_id, players)
+    return _CHOICES.holding([serialized[key] for key in keys])
+
+
+@cache
+def _every_choice(game_id: str, players: int) -> dict[str, bytes]:
+    every = {}
+    for choice in GAMES[game_id].actions(players):
         message = table_pb2.Choice(key=choice.key)
         getattr(message.action, game_id).CopyFrom(choice.action)
-        known = _choices[game_id, choice.key] = message.SerializeToString()
-    return known
+        every[choice.key] = message.SerializeToString()
+    return every

@@ -13,15 +13,13 @@ from facedown_service.tables.access import Viewer, member
 from facedown_service.tables.events import set_time
 from facedown_service.tables.feeds import Feed, Feeds, Watcher
 from facedown_service.tables.model import STAMP_BYTES, Entry, Position, now_ms
-from facedown_service.tables.picture import Picture
+from facedown_service.tables.picture import EVENTS, Picture
 from facedown_service.tables.repository import LOG_PAGE, Loaded, Repository
 from facedown_service.text import Narrator
 
 HEARTBEAT_SECONDS = 15
 
 _BEGINNING: Position = (0, "")
-_VIEW = Fields(api.WatchTableResponse, "view")
-_EVENTS = Fields(api.WatchTableResponse, "events")
 _ENVELOPE = Fields(api.WatchTableResponse, "rewound", "cursor", "server_time", "online")
 _CURSOR = re.compile(f"([1-9][0-9]{{0,8}})-([0-9a-f]{{{2 * STAMP_BYTES}}})")
 
@@ -65,13 +63,12 @@ class Watch:
 
     async def messages(self, start: Position | None) -> AsyncGenerator[Assembled, None]:
         await self._join(start)
-        feed, stirred = self._feed, self._watcher.stirred
+        feed = self._feed
         self._pace()
         try:
             if self._viewer.player_id:
                 await self._feeds.announce(feed)
             while not self._feeds.closed:
-                stirred.clear()
                 if self._owes_view or feed.head is not self._seen:
                     if message := self._follow_feed() or await self._read_store():
                         yield message
@@ -79,9 +76,9 @@ class Watch:
                     if self._owes_view:
                         await asyncio.sleep(0)  # The embedded store never gives way to other calls.
                 elif feed.online != self._sent_online or self._quiet_for() >= HEARTBEAT_SECONDS:
-                    yield self._message(_EVENTS.empty)
+                    yield self._message(EVENTS.empty)
                 else:
-                    await stirred.wait()
+                    await self._watcher.rest()
             raise ApiError(Reason.TRY_AGAIN, "This replica is stopping. Watch again from your cursor.")
         finally:
             self._pacemaker.cancel()
@@ -137,12 +134,11 @@ class Watch:
     def _update(self, picture: Picture, entries: Sequence[Entry], *, rewound: bool = False) -> Assembled:
         if entries:
             self._position = entries[-1].version, entries[-1].stamp
-        events = _EVENTS.holding(picture.events(entries, self._viewer.seat, self._narrator))
+        events = picture.events(entries, self._viewer.seat, self._narrator)
         self._owes_view = self._position[0] < picture.table.version
         if self._owes_view:
             return self._message(events, rewound=rewound)
-        view = _VIEW.made_of(*picture.view_parts(self._viewer, self._narrator))
-        return self._message(view, events, rewound=rewound)
+        return self._message(picture.view(self._viewer, self._narrator), events, rewound=rewound)
 
     def _message(self, *content: Part, rewound: bool = False) -> Assembled:
         self._sent_online, self._sent_at = self._feed.online, time.monotonic()
@@ -156,7 +152,7 @@ class Watch:
         """Keeps one timer for the heartbeat, which an ordinary message need not touch."""
         left = HEARTBEAT_SECONDS - self._quiet_for()
         if left <= 0:
-            self._watcher.stirred.set()
+            self._watcher.stir()
             left = HEARTBEAT_SECONDS
         self._pacemaker = asyncio.get_running_loop().call_later(left + 0.01, self._pace)
 

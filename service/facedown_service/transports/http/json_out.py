@@ -17,7 +17,7 @@ from google.protobuf.timestamp_pb2 import Timestamp
 
 from facedown_service.parts import Assembled, Fields, Part, Reply
 
-MEMO_BYTES = 8 * 1024 * 1024
+MEMO_BYTES = 2 * 1024 * 1024
 _ENTRY_OVERHEAD = 200
 _PLAIN_TYPES = {FieldDescriptor.TYPE_STRING, FieldDescriptor.TYPE_BOOL, FieldDescriptor.TYPE_INT32}
 _FAST_TYPES = _PLAIN_TYPES | {FieldDescriptor.TYPE_ENUM, FieldDescriptor.TYPE_MESSAGE}
@@ -28,7 +28,7 @@ _dump = msgspec.json.Encoder().encode
 
 def to_json(reply: Reply) -> bytes:
     if isinstance(reply, Assembled):
-        return b"{%b}" % b",".join([_members(part) for part in reply.parts])
+        return b"{%b}" % b",".join([part.json or _members(part) for part in reply.parts])
     return _dump(_converter(reply.DESCRIPTOR)(reply))
 
 
@@ -36,13 +36,11 @@ def _members(part: Part) -> bytes:
     """A part's fields, as they stand between an object's braces."""
     fields = part.fields
     if part.inner:
-        return b"%b%b}" % (_opening(fields), b",".join([_members(inner) for inner in part.inner]))
-    json = _memo.get((fields, part.binary))
-    if json is None:
+        part.json = b"%b%b}" % (_opening(fields), b",".join([p.json or _members(p) for p in part.inner]))
+    else:
         whole = _converter(fields.message_type.DESCRIPTOR)(fields.message_type.FromString(part.binary))
-        json = _dump({name: whole[name] for name in _json_names(fields) if name in whole})[1:-1]
-        _memo.keep(fields, part.binary, json)
-    return json
+        part.json = _dump({name: whole[name] for name in _json_names(fields) if name in whole})[1:-1]
+    return part.json
 
 
 @cache
