@@ -17,7 +17,6 @@ from facedown_service.store.contract import (
     Waker,
     Write,
 )
-from facedown_service.store.redis.store import RedisStore
 from facedown_service.store.sqlite.store import SqliteStore
 
 __all__ = [
@@ -42,6 +41,9 @@ __all__ = [
 def store_for(config: Config) -> Store:
     """The store that the settings name, not yet opened. Its `str` is safe to print."""
     if config.redis_url:
+        # Imported here, as redis-py is slow to load and the embedded store does without it.
+        from facedown_service.store.redis.store import RedisStore
+
         return RedisStore(config.redis_url, prefix=config.redis_prefix, replicas=config.redis_wait)
     if config.data_file:
         return SqliteStore(config.data_file)

@@ -74,11 +74,11 @@ class Write(Struct, frozen=True):
     due_at: int | None = None
     """The table's row in the due-queue after the write; None for no row."""
     version: Version | None = None
-    """None leaves record, log, revision and expiry as they are, and wakes nobody."""
+    """None wakes nobody, and goes only with a change of `due_at`, a new spectator or `erase`."""
     retired_code: str | None = None
     """The code that `join_code` replaces. Then, as for a new table, `join_code` must be free."""
     removed_token: bytes | None = None
-    """A token's hash, to be known as `Standing.REMOVED`."""
+    """The hash of a player's or the host's token, to be known as `Standing.REMOVED`."""
     spectator_token: bytes | None = None
     """A token's hash, to be known as `Standing.SPECTATOR`. Adding one twice counts once."""
     max_spectators: int = 0

@@ -173,14 +173,13 @@ class TestCommitting:
             assert await store.commit([new_table()], Receipt(receipt.key, value, DAY)) is Outcome.CONFLICT
         assert await store.find_receipt(receipt.key) == b"first"
 
-    @pytest.mark.parametrize("follow", [after, beside])
-    async def test_a_join_code_is_replaced_only_by_a_free_one(self, store, follow):
+    async def test_a_join_code_is_replaced_only_by_a_free_one(self, store):
         mine, theirs = await committed(store, new_table()), await committed(store, new_table())
         assert await store.commit([new_table(join_code=theirs.join_code)]) is Outcome.CONFLICT
-        theft = follow(mine, join_code=theirs.join_code, retired_code=mine.join_code)
+        theft = after(mine, join_code=theirs.join_code, retired_code=mine.join_code)
         assert await store.commit([theft]) is Outcome.CONFLICT
 
-        renewed = await committed(store, follow(mine, join_code=name(), retired_code=mine.join_code))
+        renewed = await committed(store, after(mine, join_code=name(), retired_code=mine.join_code))
         assert await store.find_table(renewed.join_code) == mine.table_id
         assert await store.find_table(mine.join_code) is None
         assert await store.find_table(theirs.join_code) == theirs.table_id
@@ -211,12 +210,9 @@ class TestStandings:
         assert await standing(store, table, b"revision") is Standing.SPECTATOR
         assert (await store.load(table.table_id)).revision == table.version.revision
 
-    async def test_a_removed_spectator_frees_a_place_and_stays_removed(self, store):
-        table = await committed(store, new_table(spectator_token=b"a", max_spectators=1))
-        for _ in range(2):
-            await committed(store, beside(table, removed_token=b"a"))
-        for token in (b"a", b"b"):
-            await committed(store, beside(table, spectator_token=token, max_spectators=1))
+    async def test_a_removed_player_is_known_and_takes_no_spectators_place(self, store):
+        table = await committed(store, after(await committed(store, new_table()), removed_token=b"a"))
+        await committed(store, beside(table, spectator_token=b"b", max_spectators=1))
         assert await standing(store, table, b"a") is Standing.REMOVED
         full = beside(table, spectator_token=b"c", max_spectators=1)
         assert await store.commit([full]) is Outcome.TOO_MANY_SPECTATORS

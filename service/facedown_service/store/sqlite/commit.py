@@ -80,8 +80,6 @@ def _was_made(db: Connection, writes: Sequence[Write], receipt: Receipt | None, 
             signs.append(revision_of(db, write.table_id, now) is None)
         if write.spectator_token:
             signs.append(standing_of(db, write.table_id, write.spectator_token) is not None)
-        if write.removed_token:
-            signs.append(standing_of(db, write.table_id, write.removed_token) is Standing.REMOVED)
     return bool(signs) and all(signs)
 
 
@@ -105,14 +103,13 @@ def _apply(db: Connection, write: Write, now: int) -> None:
             "DELETE FROM tables WHERE (id = ? OR join_code = ?) AND expires_at <= ?",
             (table_id, write.join_code, now),
         )
-    if write.retired_code:
-        db.execute("UPDATE tables SET join_code = ? WHERE id = ?", (write.join_code, table_id))
     if version:
         db.execute(
             """INSERT INTO tables (id, shard, join_code, revision, expires_at, due_at, record)
                VALUES (?, ?, ?, ?, ?, ?, ?)
                ON CONFLICT (id) DO UPDATE SET revision = excluded.revision, record = excluded.record,
-                                              expires_at = excluded.expires_at, due_at = excluded.due_at""",
+                                              expires_at = excluded.expires_at, due_at = excluded.due_at,
+                                              join_code = excluded.join_code""",
             (
                 table_id,
                 shard_of(table_id),

@@ -51,8 +51,7 @@ local function was_made()
   for _, write in ipairs(writes) do
     if write.erase and call('EXISTS', write.state) == 1 then return false end
     if write.spectator and not call('HGET', write.state, write.spectator) then return false end
-    if write.removed and call('HGET', write.state, write.removed) ~= REMOVED then return false end
-    has_sign = has_sign or write.erase or write.spectator or write.removed
+    has_sign = has_sign or write.erase or write.spectator
   end
   return has_sign
 end
@@ -75,12 +74,7 @@ local function set_standings(write)
   if write.spectator and call('HSETNX', write.state, write.spectator, SPECTATOR) == 1 then
     call('HINCRBY', write.state, 'spectators', 1)
   end
-  if write.removed then
-    if call('HGET', write.state, write.removed) == SPECTATOR then
-      call('HINCRBY', write.state, 'spectators', -1)
-    end
-    call('HSET', write.state, write.removed, REMOVED)
-  end
+  if write.removed then call('HSET', write.state, write.removed, REMOVED) end
 end
 
 local function apply(write)
@@ -102,8 +96,6 @@ local function apply(write)
     call('RPUSH', write.log, write.entry)
     for _, key in ipairs({write.state, write.log, write.code}) do call('PEXPIREAT', key, write.expires_at) end
     call('SPUBLISH', write.state, write.revision)
-  elseif write.takes_code then
-    call('PEXPIREAT', write.code, call('PEXPIRETIME', write.state))
   end
   if write.due_at then call('ZADD', due, write.due_at, write.id) else call('ZREM', due, write.id) end
 end
