@@ -67,3 +67,9 @@ def invalid_field(field: str, problem: str) -> ApiError:
 
 def table_not_found() -> ApiError:
     return ApiError(Reason.TABLE_NOT_FOUND, "There is no such table, or it has expired.")
+
+
+def quoted(text: str) -> str:
+    """A caller's own words, made short and printable for an error message."""
+    shown = "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text[:60])
+    return f'"{shown}…"' if len(text) > 60 else f'"{shown}"'

@@ -10,8 +10,9 @@ from google.rpc import error_details_pb2
 
 from facedown.v1 import table_pb2
 from facedown.v1.table_service_pb2 import ActResponse, GetHintResponse, GetViewResponse
+from facedown_service import json_in
 from facedown_service.errors import ApiError
-from facedown_service.transports.http import json_in, json_out
+from facedown_service.transports.http import json_out
 from facedown_service.transports.methods import METHODS
 
 TYPES = [each for method in METHODS for each in (method.request_type, method.response_type)]

@@ -6,10 +6,10 @@ from contextlib import suppress
 
 from facedown_service.config import Config
 from facedown_service.edge import Edge
-from facedown_service.errors import ApiError, Reason
+from facedown_service.errors import ApiError, Reason, quoted
 from facedown_service.transports.http import connect, cors, pages, routes
 from facedown_service.transports.http.exchange import NO_STORE, ClientGone, Event, Exchange, Receive, Send
-from facedown_service.transports.http.failures import Failure, quoted
+from facedown_service.transports.http.failures import Failure
 from facedown_service.transports.http.rest import Rest
 
 _TEXT_HEADERS = ((b"content-type", b"text/plain; charset=utf-8"), NO_STORE)

@@ -15,12 +15,11 @@ from connectrpc.server import ConnectASGIApplication, Endpoint
 from google.protobuf.message import DecodeError, Message
 from protobuf import wkt
 
-from facedown_service import limits
+from facedown_service import json_in, limits
 from facedown_service.caller import Caller
 from facedown_service.edge import Edge
 from facedown_service.errors import ApiError, invalid_field
 from facedown_service.parts import Reply
-from facedown_service.transports.http import json_in
 from facedown_service.transports.http.exchange import (
     NO_STORE,
     NOSNIFF,

@@ -68,9 +68,3 @@ def headers_of(error: ApiError) -> tuple[tuple[bytes, bytes], ...]:
     if error.reason.code == code_pb2.UNAUTHENTICATED:
         return ((b"www-authenticate", b"Bearer"),)
     return ()
-
-
-def quoted(text: str) -> str:
-    """A caller's own words, made short and printable for an error message."""
-    shown = "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text[:60])
-    return f'"{shown}…"' if len(text) > 60 else f'"{shown}"'

@@ -4,9 +4,10 @@ from urllib.parse import parse_qsl
 
 from google.protobuf.message import Message
 
+from facedown_service import json_in
 from facedown_service.edge import Edge
 from facedown_service.errors import ApiError, invalid_field
-from facedown_service.transports.http import json_in, sse
+from facedown_service.transports.http import sse
 from facedown_service.transports.http.exchange import JSON_HEADERS, Exchange
 from facedown_service.transports.http.failures import Failure
 from facedown_service.transports.http.json_out import to_json

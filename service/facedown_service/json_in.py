@@ -1,4 +1,4 @@
-"""Requests from proto3 JSON and from query strings. Every refusal names the field at fault.
+"""Messages from proto3 JSON and from query strings. Every refusal names the field at fault.
 
 The standard library does the parsing, since msgspec hides a repeated key, and refuses a lone
 surrogate or NaN without saying in which field.
@@ -16,8 +16,7 @@ from google.protobuf.descriptor import Descriptor, EnumDescriptor, FieldDescript
 from google.protobuf.message_factory import GetMessageClass
 
 from facedown_service import limits
-from facedown_service.errors import ApiError, invalid_field
-from facedown_service.transports.http.failures import quoted
+from facedown_service.errors import ApiError, invalid_field, quoted
 
 Pairs = tuple[tuple[str, Any], ...]
 """A JSON object, with any repeated keys still in it."""
