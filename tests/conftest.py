@@ -1,4 +1,4 @@
-"""Servers shared by the tests that leave the processes alone."""
+"""The session's servers are for the tests that leave the processes alone."""
 
 import pytest
 
@@ -11,6 +11,13 @@ def server():
     """A sandbox on the embedded store."""
     with serve("--sandbox") as sandbox:
         yield sandbox
+
+
+@pytest.fixture
+def redis():
+    """The test's own, to kill or to spoil."""
+    with redis_server() as redis:
+        yield redis
 
 
 @pytest.fixture(scope="session")

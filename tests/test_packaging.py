@@ -1,11 +1,11 @@
 """Each way of installing gives a `facedown` that works outside the checkout."""
 
-import subprocess
 import sys
 import zipfile
 
 import pytest
 
+from tests.support import tools
 from tests.support.servers import clean_environment
 from tests.support.tools import ROOT
 
@@ -13,9 +13,7 @@ pytestmark = [pytest.mark.toolchain, pytest.mark.timeout(900)]
 
 
 def run(*command, cwd):
-    done = subprocess.run(command, cwd=cwd, env=clean_environment(), capture_output=True, text=True)
-    assert done.returncode == 0, done.stderr
-    return done.stdout
+    return tools.run(*command, cwd=cwd, env=clean_environment())
 
 
 @pytest.fixture(scope="module")

@@ -1,5 +1,4 @@
 import ast
-import subprocess
 import sys
 from pathlib import Path
 
@@ -16,6 +15,7 @@ from facedown_engine import (
     WrongPlayerCount,
     random_bot,
 )
+from tests.support.tools import run
 
 
 @pytest.fixture(params=GAMES)
@@ -110,9 +110,9 @@ def test_no_repr_shows_a_secret(match):
 
 def test_the_engine_imports_no_transport_or_store():
     program = "import sys, facedown_engine; print(*sys.modules)"
-    loaded = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, check=True)
-    assert "facedown_engine.match" in loaded.stdout.split()
-    assert not {"grpc", "redis", "facedown_service", "facedown_engine.kit"} & set(loaded.stdout.split())
+    loaded = run(sys.executable, "-c", program).split()
+    assert "facedown_engine.match" in loaded
+    assert not {"grpc", "redis", "facedown_service", "facedown_engine.kit"} & set(loaded)
 
 
 def test_the_rules_import_no_clock_io_or_global_randomness():

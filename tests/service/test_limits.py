@@ -10,7 +10,6 @@ import pytest
 
 from facedown_service import limits
 from tests.support.people import NAMES, connected, outcomes, refused
-from tests.support.redis import redis_server
 from tests.support.servers import serve
 
 STANDARD = {"criminal_dance": {}}
@@ -132,8 +131,8 @@ async def test_a_room_of_ten_behind_one_address_meets_no_default_limit():
 
 
 @pytest.mark.parametrize("watching", [False, True])
-async def test_calls_past_the_limit_are_shed_rather_than_queued(watching):
-    with redis_server() as redis, serve("--redis", redis.url, "--max-calls", "2") as server:
+async def test_calls_past_the_limit_are_shed_rather_than_queued(redis, watching):
+    with serve("--redis", redis.url, "--max-calls", "2") as server:
         async with connected(server) as api:
             host = await api.create()
             os.kill(redis.pid, signal.SIGSTOP)

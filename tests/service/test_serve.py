@@ -1,9 +1,7 @@
 """`facedown serve` as an operator meets it."""
 
 import socket
-import ssl
 import subprocess
-from contextlib import ExitStack
 
 import grpc
 import pytest
@@ -12,8 +10,8 @@ from grpc_health.v1 import health_pb2, health_pb2_grpc
 from facedown.v1 import table_service_pb2, table_service_pb2_grpc
 from facedown_service.cli.serve import command
 from tests.support.people import connected, refused
-from tests.support.redis import Site
 from tests.support.servers import clean_environment, serve
+from tests.support.tls import Certificate
 from tests.support.tools import FACEDOWN, need
 from tests.support.transports import http_client
 
@@ -70,13 +68,12 @@ async def test_secrets_come_from_files_as_people_save_them(tmp_path, shared_redi
     assert shared_redis.client.keys(f"*{table.id}")
 
 
-async def test_both_ports_speak_tls():
-    with ExitStack() as stack:
-        site = Site(stack, tls=True)
-        server = stack.enter_context(serve("--tls-cert", site.certificate, "--tls-key", site.key))
-        async with http_client(server, verify=ssl.create_default_context(cafile=site.certificate)) as http:
+async def test_both_ports_speak_tls(tmp_path):
+    certificate = Certificate(tmp_path)
+    with serve(*certificate.flags) as server:
+        async with http_client(server, verify=certificate.trusting()) as http:
             assert (await http.get("/healthz")).url.scheme == "https"
-        trust = grpc.ssl_channel_credentials(site.certificate.read_bytes())
+        trust = grpc.ssl_channel_credentials(certificate.authority.read_bytes())
         async with grpc.aio.secure_channel(server.grpc, trust) as channel:
             stub = table_service_pb2_grpc.TableServiceStub(channel)
             assert (await stub.ListGames(table_service_pb2.ListGamesRequest(), timeout=60)).games

@@ -3,26 +3,18 @@
 import atexit
 import os
 import shutil
-import subprocess
 import tempfile
 from functools import cache
 from pathlib import Path
 
+from tests.support import tools
 from tests.support.tools import PATH, ROOT, need
 
 
 def run(program, *arguments, cwd, env=None):
     """Runs node or npm to success, and returns what it printed."""
     need("node")
-    done = subprocess.run(
-        [shutil.which(program, path=PATH), *arguments],
-        cwd=cwd,
-        env=os.environ | {"PATH": PATH} | (env or {}),
-        capture_output=True,
-        text=True,
-    )
-    assert done.returncode == 0, done.stdout + done.stderr
-    return done.stdout
+    return tools.run(program, *arguments, cwd=cwd, env=os.environ | {"PATH": PATH} | (env or {}))
 
 
 @cache
@@ -41,12 +33,3 @@ def installed(name):
     shutil.copytree(ROOT / "clients" / name, copy, ignore=shutil.ignore_patterns("node_modules", "dist"))
     run("npm", "ci", "--no-audit", "--no-fund", "--prefer-offline", cwd=copy)
     return copy
-
-
-def contents(folder):
-    return {str(path.relative_to(folder)): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
-
-
-def differing(one, other):
-    """The names of the files that are not the same in both folders."""
-    return sorted({name for name, _ in contents(one).items() ^ contents(other).items()})

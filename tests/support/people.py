@@ -8,9 +8,9 @@ import pytest
 
 from facedown.v1 import table_pb2, table_service_pb2
 from tests.support.transports import TRANSPORTS, Refused
+from tests.support.waiting import PATIENCE, eventually
 
 NAMES = ["Ada", "Bo", "Cy", "Di", "Eve", "Fay", "Gus", "Hal", "Ivy", "Jo"]
-PATIENCE = 60
 
 # Seat 1 opens, so seat 2 is the first to decide. It can start an Exchange, or look at a hand.
 HANDS = [
@@ -43,14 +43,6 @@ def refused(reason, naming=""):
         yield caught
     assert caught.value.reason == reason
     assert naming in caught.value.message
-
-
-async def eventually(check):
-    """Polls until the check gives something true."""
-    async with asyncio.timeout(PATIENCE):
-        while not (result := await check()):
-            await asyncio.sleep(0.02)
-    return result
 
 
 async def outcomes(*calls):

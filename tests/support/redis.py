@@ -17,10 +17,11 @@ from redis.backoff import NoBackoff
 from redis.crc import key_slot
 from redis.retry import Retry
 
+from tests.support.tls import Certificate
 from tests.support.tools import need
+from tests.support.waiting import PATIENCE
 
 HOST = "127.0.0.1"
-PATIENCE = 60
 
 
 def wait_until(condition, what):
@@ -52,21 +53,11 @@ class Site:
         self.stack, self.program, self.password, self.settings = stack, need(program), password, settings
         # A short path, as that of a Unix socket is limited.
         self.folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="redis-")))
-        self.certificate = self.folder / "certificate.pem" if tls else None
-        self.key = self.folder / "key.pem"
-        if tls:
-            request = (
-                "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:prime256v1 -nodes -days 2 -subj /CN=test"
-            )
-            names = ["-addext", f"subjectAltName=IP:{HOST}"]
-            files = ["-keyout", self.key, "-out", self.certificate]
-            subprocess.run(
-                [need("openssl"), *request.split(), *names, *files], check=True, capture_output=True
-            )
+        self.certificate = Certificate(self.folder) if tls else None
 
     def url(self, kind, ports, path="", **options):
         if self.certificate:
-            options["ssl_ca_certs"] = self.certificate
+            options["ssl_ca_certs"] = self.certificate.authority
         scheme = ("rediss" if self.certificate else "redis") + kind
         login = f":{quote(self.password, safe='')}@" if self.password else ""
         query = "&".join(f"{name}={quote(str(value))}" for name, value in options.items() if value)
@@ -82,13 +73,15 @@ class RedisServer:
         self.folder = site.folder / str(self.port)
         self.folder.mkdir()
         self.socket = self.folder / "socket"
+        self.certificate = site.certificate
         password = password if sentinel else site.password
 
         config = [f"bind {HOST}", f'dir "{self.folder}"', "logfile log", f'unixsocket "{self.socket}"']
-        if site.certificate:
+        if self.certificate:
+            chain, key, authority = self.certificate.chain, self.certificate.key, self.certificate.authority
             config += ["port 0", f"tls-port {self.port}", "tls-auth-clients no"]
-            config += [f'tls-cert-file "{site.certificate}"', f'tls-key-file "{site.key}"']
-            config += [f'tls-ca-cert-file "{site.certificate}"', "tls-replication yes", "tls-cluster yes"]
+            config += [f'tls-cert-file "{chain}"', f'tls-key-file "{key}"', f'tls-ca-cert-file "{authority}"']
+            config += ["tls-replication yes", "tls-cluster yes"]
         else:
             config += [f"port {self.port}"]
         if password:

@@ -20,3 +20,10 @@ def need(program):
     if not shutil.which(program, path=PATH):
         subprocess.run([ROOT / "scripts/need", program], check=True)
     return shutil.which(program, path=PATH)
+
+
+def run(*command, **options):
+    """The output of a command that must succeed."""
+    done = subprocess.run(list(map(str, command)), capture_output=True, text=True, **options)
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout

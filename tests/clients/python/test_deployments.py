@@ -1,13 +1,12 @@
 import asyncio
-from contextlib import ExitStack
 
 import grpc
 import pytest
 
 from facedown.v1.table_pb2 import TABLE_STATUS_FINISHED
 from facedown_client import Client, Unauthenticated, Unavailable
-from tests.support.redis import Site, redis_server
 from tests.support.servers import serve
+from tests.support.tls import Certificate
 
 
 async def play_until(stop, client, outages):
@@ -35,8 +34,8 @@ async def play_seat(player, outages):
 
 
 @pytest.mark.toolchain
-async def test_a_rolling_restart_shows_no_error():
-    with redis_server() as redis, serve("--redis", redis.url) as one, serve("--redis", redis.url) as two:
+async def test_a_rolling_restart_shows_no_error(redis):
+    with serve("--redis", redis.url) as one, serve("--redis", redis.url) as two:
         async with Client([one.grpc, two.grpc]) as client, asyncio.TaskGroup() as tasks:
             stop, outages = asyncio.Event(), []
             tasks.create_task(play_until(stop, client, outages))
@@ -51,13 +50,10 @@ async def test_a_rolling_restart_shows_no_error():
         assert len(outages) >= 2, "the restarts did break streams"
 
 
-async def test_tls_and_an_api_key():
-    with ExitStack() as stack:
-        site = Site(stack, tls=True)
-        server = stack.enter_context(
-            serve("--tls-cert", site.certificate, "--tls-key", site.key, "--api-key", "k3y")
-        )
-        trust = grpc.ssl_channel_credentials(site.certificate.read_bytes())
+async def test_tls_and_an_api_key(tmp_path):
+    certificate = Certificate(tmp_path)
+    with serve(*certificate.flags, "--api-key", "k3y") as server:
+        trust = grpc.ssl_channel_credentials(certificate.authority.read_bytes())
         async with Client(server.grpc, tls=trust, api_key="k3y") as client:
             host = await client.create_table("white_rose")
             assert (await anext(host.watch())).view.you.host

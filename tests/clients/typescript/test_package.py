@@ -4,10 +4,10 @@ import json
 import shutil
 from pathlib import Path
 
-import google.api
 import pytest
 
-from tests.support.npm import differing, installed, run
+from tests.support.generated import copy_protos, differing
+from tests.support.npm import installed, run
 from tests.support.servers import serve
 from tests.support.tools import ROOT
 
@@ -27,11 +27,7 @@ def project(tmp_path_factory):
 
 def test_the_stubs_are_not_stale(tmp_path):
     package = installed("typescript")
-    protos = package.parents[1] / "proto"
-    shutil.copytree(ROOT / "proto", protos, ignore=shutil.ignore_patterns("gen", "google"))
-    (protos / "google/api").mkdir(parents=True)
-    for name in "annotations.proto", "http.proto":
-        shutil.copy(Path(next(iter(google.api.__path__)), name), protos / "google/api")
+    copy_protos(package.parents[1])
 
     run("npm", "run", "generate", "--", "--output", tmp_path, cwd=package)
 

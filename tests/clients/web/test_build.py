@@ -1,6 +1,7 @@
 import pytest
 
-from tests.support.npm import differing, installed, run
+from tests.support.generated import differing
+from tests.support.npm import installed, run
 from tests.support.tools import ROOT
 
 pytestmark = [pytest.mark.toolchain, pytest.mark.timeout(600)]

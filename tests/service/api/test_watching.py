@@ -1,6 +1,7 @@
 import asyncio
 
-from tests.support.people import eventually, kinds, refused
+from tests.support.people import kinds, refused
+from tests.support.waiting import eventually
 
 
 async def test_a_watch_starts_with_the_view_and_follows_each_change(api):

@@ -2,14 +2,13 @@
 
 import asyncio
 import json
-import ssl
 
 import pytest
-import trustme
 
 from facedown_service.config import Tls
 from facedown_service.transports.http import connection, server
 from tests.service.http.scripted import Scripted
+from tests.support.tls import Certificate
 from tests.support.transports import http_client
 
 GET = b"GET /v1/games HTTP/1.1\r\n"
@@ -122,11 +121,11 @@ async def test_pipelined_requests_get_one_reply_and_a_close(scripted):
 
 
 async def test_tls(tmp_path):
-    authority, pem = trustme.CA(), tmp_path / "server.pem"
-    authority.issue_cert("127.0.0.1").private_key_and_cert_chain_pem.write_to_path(pem)
-    trusting = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
-    authority.configure_trust(trusting)
-    async with Scripted(tls=Tls(pem, pem)) as scripted, http_client(scripted, verify=trusting) as client:
+    certificate = Certificate(tmp_path)
+    async with (
+        Scripted(tls=Tls(certificate.chain, certificate.key)) as scripted,
+        http_client(scripted, verify=certificate.trusting()) as client,
+    ):
         url = f"https://127.0.0.1:{scripted.port}/v1/games"
         assert (await client.get(url)).json() == {"games": []}
         assert (await client.get(url, headers={"cookie": LONG})).status_code == 431

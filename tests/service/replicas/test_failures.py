@@ -7,19 +7,13 @@ import pytest
 
 from facedown_service.store.redis.link import RECONNECT_SECONDS
 from facedown_service.store.shards import shard_of
-from tests.support.people import connected, eventually, is_over, kinds, outcomes, play_out, refused
+from tests.support.people import connected, is_over, kinds, outcomes, play_out, refused
 from tests.support.proxy import proxy_to
-from tests.support.redis import redis_server
 from tests.support.servers import serve
 from tests.support.transports import http_client
+from tests.support.waiting import eventually
 
 SECOND = {"seconds": 1}
-
-
-@pytest.fixture
-def redis():
-    with redis_server() as redis:
-        yield redis
 
 
 def replica(redis, *flags):

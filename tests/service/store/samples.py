@@ -3,7 +3,7 @@
 import asyncio
 import os
 import time
-from contextlib import asynccontextmanager, suppress
+from contextlib import asynccontextmanager
 
 import pytest
 from msgspec.structs import replace
@@ -18,6 +18,7 @@ from facedown_service.store import (
     Write,
     store_for,
 )
+from tests.support import waiting
 
 DAY = 86_400_000
 
@@ -60,14 +61,7 @@ async def committed(store, write, receipt=None):
 
 
 async def eventually(condition):
-    """Polls until the condition, which may be async, gives something true and the store is available."""
-    async with asyncio.timeout(60):
-        while True:
-            with suppress(StoreUnavailable):
-                result = condition()
-                if result := await result if asyncio.iscoroutine(result) else result:
-                    return result
-            await asyncio.sleep(0.01)
+    return await waiting.eventually(condition, despite=StoreUnavailable)
 
 
 @asynccontextmanager

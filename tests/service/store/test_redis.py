@@ -24,16 +24,10 @@ from tests.support.redis import redis_server
 from tests.support.tools import ROOT
 
 
-@pytest.fixture
-def redis():
-    with redis_server() as redis:
-        yield redis
-
-
 async def test_keys_take_the_prefix_and_only_a_shards_own_never_expire(redis):
     async with opened(redis_url=redis.url, redis_prefix="mine:") as store:
         first = await committed(store, new_table(due_at=5, removed_token=b"t"), Receipt("Arequest", b"", DAY))
-        await committed(store, beside(first, join_code="ACODE", retired_code=first.join_code, due_at=5))
+        await committed(store, after(first, join_code="ACODE", retired_code=first.join_code, due_at=5))
         await watch(store, first)
         await store.attend("r", {first.table_id: {"p": 1}, name(): {"p": 1}})
         await store.claim_due("A", 1, 1, 1)
@@ -156,7 +150,6 @@ async def test_a_certificate_is_checked_and_a_client_can_show_its_own():
         with pytest.raises(StoreUnavailable):
             async with opened(redis_url=redis.url):
                 pass
-        folder = redis.folder.parent
-        own = f"ssl_certfile={folder}/certificate.pem&ssl_keyfile={folder}/key.pem"
+        own = f"ssl_certfile={redis.certificate.chain}&ssl_keyfile={redis.certificate.key}"
         async with opened(redis_url=f"{misnamed}&ssl_check_hostname=false&{own}") as store:
             await committed(store, new_table())

@@ -23,12 +23,6 @@ from tests.support.redis import HOST, redis_server
 
 
 @pytest.fixture
-def redis():
-    with redis_server() as redis:
-        yield redis
-
-
-@pytest.fixture
 def proxy(redis):
     with proxy_to(redis.port) as proxy:
         yield proxy
