@@ -135,6 +135,16 @@ async def test_opening_can_be_tried_again(redis):
         await woken(store, write)
 
 
+async def test_a_hang_up_suggests_tls_also_when_a_write_meets_it(redis, monkeypatch):
+    async def lost(*_):
+        raise ConnectionResetError("Connection lost")
+
+    monkeypatch.setattr(asyncio.StreamWriter, "drain", lost)
+    with pytest.raises(StoreUnavailable, match="start the URL with rediss"):
+        async with opened(redis_url=redis.url):
+            pass
+
+
 @pytest.mark.toolchain
 async def test_a_certificate_is_checked_and_a_client_can_show_its_own():
     with redis_server(tls=True) as redis:

@@ -64,7 +64,7 @@ def breakdown(address: Address, access: Access, error: Exception, *, was_up: boo
         return StoreUnavailable(f"{server} did not answer in time.")
     if isinstance(cause, ConnectionRefusedError | FileNotFoundError):
         return StoreUnavailable(f"{server} is not accepting connections.")
-    if not was_up and re.search("reset by peer|closed by server", str(error)):
+    if not was_up and re.search("reset by peer|closed by server|while writing to socket", str(error)):
         hint = "a client certificate, give ssl_certfile" if access.tls else "TLS, start the URL with rediss"
         return StoreUnavailable(f"{server} hung up at once. If it asks for {hint}.")
     return StoreUnavailable(f"The connection to {server} failed: {str(error).rstrip('.')}.")
