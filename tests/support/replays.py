@@ -12,7 +12,7 @@ SAMPLES = Path(__file__).with_name("saved_replays")
 _NAMES = ("Ann", "小明", "Cy", "Dee", "Eve", "Flo", "Gus", "Hal", "Ida", "Joe")
 
 
-def record(server, game, *, players=None, options=None, rig=None, expiries=True):
+def record(server, game, *, players=None, options=None, rig=None):
     """Plays a game with chat, time-outs and a rematch. Returns the reply's bytes and the early seed hash."""
     with httpx.Client(base_url=f"{server.http}/v1", trust_env=False, timeout=60) as http:
 
@@ -36,7 +36,7 @@ def record(server, game, *, players=None, options=None, rig=None, expiries=True)
         call(f"{path}:say", host, text="Good luck, {everyone}!")
 
         while waiting := table["waitingOn"]:
-            if expiries and (len(waiting) == 2 or table["version"] % 4 == 0):
+            if len(waiting) == 2 or table["version"] % 4 == 0:
                 call(f"{path}:expireDeadline", host)
                 table = call(f"{path}/view", host, "GET").json()["view"]["table"]
                 continue

@@ -64,7 +64,7 @@ async def test_the_embedded_store_survives_kill_9():
 
 
 async def test_sigterm_turns_readiness_off_then_ends_streams_and_exits_0(redis):
-    with replica(redis, "--drain-delay", "2") as server:
+    with replica(redis, "--drain-delay", "5") as server:
         async with connected(server) as api, connected(server, "rest") as rest, http_client(server) as http:
             ada, bo = await api.lobby(2)
             async with ada.watching() as one, bo.via(rest).watching() as two:
