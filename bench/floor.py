@@ -15,7 +15,7 @@ import uvloop
 from facedown.v1 import table_pb2
 from facedown.v1 import table_service_pb2 as api
 
-DEALT_AT, ACTIONS_PER_MATCH = 6, 130
+DEALT_AT, ACTIONS_PER_MATCH = 6, 98
 """About the mean for five players who pick at random."""
 
 

@@ -6,8 +6,8 @@ import random
 import statistics
 import time
 from collections import defaultdict
-from collections.abc import AsyncIterator, Callable
-from contextlib import asynccontextmanager
+from collections.abc import Callable
+from itertools import pairwise
 from typing import Any
 
 import redis
@@ -15,69 +15,10 @@ import uvloop
 
 from bench import processes
 from bench.load import Load
-from bench.processes import Process
-from facedown.v1 import table_service_pb2 as api
+from bench.seated import Seated, use_cases
+from facedown.v1 import table_pb2
+from facedown_client import Client
 from facedown_engine import GAMES, Match
-from facedown_service.caller import Caller
-from facedown_service.config import Config
-from facedown_service.store import store_for
-from facedown_service.tables import Tables
-
-
-class Seated:
-    """A started table, driven through the use cases in this process so that no transport blurs a figure."""
-
-    def __init__(self, tables: Tables) -> None:
-        self._tables = tables
-        self.tokens: list[str] = []
-
-    async def call(self, rpc: str, token: str = "", **fields: Any) -> Any:
-        reply = await self._tables.use_case(rpc)(getattr(api, f"{rpc}Request")(**fields), Caller(token, ""))
-        return getattr(api, f"{rpc}Response").FromString(reply.SerializeToString())
-
-    async def start(self, game: str = "criminal_dance", **settings: Any) -> "Seated":
-        created = await self.call("CreateTable", settings={game: {}} | settings, player_name="Player 1")
-        self.id, self.join_code, self.tokens = (
-            created.view.table.id,
-            created.view.you.join_code,
-            [created.token],
-        )
-        for seat in range(2, 6):
-            joined = await self.call("JoinTable", join_code=self.join_code, player_name=f"Player {seat}")
-            self.tokens.append(joined.token)
-        self.waiting_on = (
-            await self.call("StartGame", created.token, table_id=self.id)
-        ).view.table.waiting_on
-        return self
-
-    async def act(self, rng: random.Random) -> float:
-        """Returns the seconds that the Act took, Redis's share included."""
-        token = self.tokens[self.waiting_on[0] - 1]
-        decision = (await self.call("GetView", token, table_id=self.id)).view.you.decision
-        key = rng.choice(decision.choices).key
-        started = time.perf_counter()
-        reply = await self.call("Act", token, table_id=self.id, decision_id=decision.id, choice_key=key)
-        self.waiting_on = reply.view.table.waiting_on
-        return time.perf_counter() - started
-
-    async def watch_as_spectator(self, language: str) -> AsyncIterator[Any]:
-        token = (await self.call("JoinTable", join_code=self.join_code, spectate=True)).token
-        request = api.WatchTableRequest(table_id=self.id, language=language)
-        stream: AsyncIterator[Any] = self._tables.use_case("WatchTable")(request, Caller(token, ""))
-        await anext(stream)
-        return stream
-
-
-@asynccontextmanager
-async def use_cases(server: Process) -> AsyncIterator[Tables]:
-    config = Config(redis_url=processes.redis_url(server), sandbox=True)
-    store = store_for(config)
-    tables = Tables(store, config)
-    await store.open(tables.feeds.wake)
-    try:
-        yield tables
-    finally:
-        await store.close()
 
 
 async def history(scale: float) -> str:
@@ -124,7 +65,7 @@ async def stored_tables(scale: float) -> str:
             for cost in ("server_us", "redis_us"):
                 ratios[cost].append(among[cost] / without[cost])
     server, store = map(statistics.median, ratios.values())
-    return f"Among {count:,} tables an action costs the server {server:.2f} times as much, and Redis {store:.2f}."
+    return f"Among {count:,} tables an action costs the server ×{server:.2f}, and Redis ×{store:.2f}."
 
 
 async def table_bytes(scale: float) -> str:
@@ -166,7 +107,7 @@ async def spectators(scale: float) -> str:
                         await anext(stream)
                     spent.append(time.process_time() - started)
                 costs[size] = statistics.median(spent) / size * 1e6
-    return f"With text, a lone spectator's update costs {costs[1]:.0f} µs, and each of {crowd:,} {costs[crowd]:.0f} µs."
+    return f"An update with text: {costs[1]:.0f} µs for one spectator, {costs[crowd]:.0f} each for {crowd:,}."
 
 
 async def soak(scale: float) -> str:
@@ -176,6 +117,33 @@ async def soak(scale: float) -> str:
     matches = figures.pop("matches")
     sizes = ", ".join(f"{megabytes:.0f}" for megabytes in figures.values())
     return f"Over {load.seconds:.0f} s and {matches:,} matches, the server's memory in MB: {sizes}."
+
+
+async def clock(scale: float) -> str:
+    async def intervals(client: Client, bots: int, **settings: Any) -> list[int]:
+        """The milliseconds between a game's versions, by the server's clock."""
+        host = await client.create_table("criminal_dance", settings=table_pb2.Settings(**settings))
+        for seat in range(5):
+            if seat < bots:
+                await host.add_bot()
+            else:
+                await client.join_table((await host.get_view()).view.you.join_code, f"Player {seat}")
+        dealt_at = (await host.start_game()).view.table.version
+        times: dict[int, int] = {}
+        async for update in host.watch(from_start=True):
+            times |= {e.version: e.time.ToMilliseconds() for e in update.events if e.version >= dealt_at}
+            if update.view.table.winners or (not bots and len(times) > max(2, 30 * scale)):
+                break
+        return [later - earlier for earlier, later in pairwise(times.values())]
+
+    with processes.redis() as store, processes.facedown(store) as server:
+        async with Client(server.addresses["grpc"]) as client:
+            moves = await intervals(client, bots=5, bot_delay={})
+            late = [ms - 1000 for ms in await intervals(client, bots=0, decision_timeout={"seconds": 1})]
+    return (
+        f"Of {len(late)} deadlines, the latest fired {max(late)} ms late. "
+        f"Deductive bots with no delay made {len(moves)} moves, {statistics.mean(moves):.1f} ms apart."
+    )
 
 
 async def engine(scale: float) -> str:
@@ -196,7 +164,7 @@ async def engine(scale: float) -> str:
 
 PARTS: dict[str, Callable[[float], Any]] = {
     part.__name__: part
-    for part in (history, idle_streams, stored_tables, table_bytes, spectators, soak, engine)
+    for part in (history, idle_streams, stored_tables, table_bytes, spectators, soak, clock, engine)
 }
 
 

@@ -82,24 +82,19 @@ def report(results: dict[str, list[Figures]]) -> None:
         ]
         print(f"| {name} | {' | '.join(cells)} |")
 
-    ratios = [
-        (
-            f"{row} ÷ {base}",
-            [a["server_us"] / b["server_us"] for a, b in zip(results[row], results[base], strict=True)],
-            most,
-        )
-        for row, base, most in TARGETS
-        if row in results and base in results
-    ]
-    if GRPC in results:
-        ratios.append(
-            ("Redis ÷ the gRPC server", [r["redis_us"] / r["server_us"] for r in results[GRPC]], 0.1)
-        )
+
+def report_targets(results: dict[str, list[Figures]]) -> None:
+    def line(name: str, costs: list[Figures], cost: str, bases: list[Figures], most: float) -> None:
+        ratios = [one[cost] / base["server_us"] for one, base in zip(costs, bases, strict=True)]
+        verdict = "met" if statistics.median(ratios) <= most else "missed"
+        print(f"| {name} | {spread(ratios, 2)} | {most} | {verdict} |")
+
     print("\n| CPU per action | Ratio | Target | |\n|---|---|---|---|")
-    for name, values, most in ratios:
-        print(
-            f"| {name} | {spread(values, 2)} | {most} | {'met' if statistics.median(values) <= most else 'missed'} |"
-        )
+    for row, base, most in TARGETS:
+        if row in results and base in results:
+            line(f"{row} ÷ {base}", results[row], "server_us", results[base], most)
+    if GRPC in results:
+        line("Redis ÷ the gRPC server", results[GRPC], "redis_us", results[GRPC], 0.1)
 
 
 def main() -> None:
@@ -118,6 +113,7 @@ def main() -> None:
             results[name].append(measure(name, arguments.seconds, results))
             print(f"Round {number}, {name}: {results[name][-1]['server_us']:.0f} µs", file=sys.stderr)
     report(results)
+    report_targets(results)
 
 
 if __name__ == "__main__":

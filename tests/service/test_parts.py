@@ -67,6 +67,18 @@ async def test_every_reply_of_a_game_is_whole_in_both_encodings(call, game, lang
         await stream.aclose()
 
 
+async def test_a_watcher_that_stops_reading_is_queued_nothing_and_misses_nothing(call):
+    table_id, _, host, _ = await seated(call, "criminal_dance")
+    stream = call("WatchTable", host, table_id=table_id)
+    await anext(stream)
+    for line in range(250):
+        await call("Say", host, table_id=table_id, text=str(line))
+    messages = [checked(await anext(stream), api.WatchTableResponse) for _ in range(3)]
+    await stream.aclose()
+    assert [message.HasField("view") for message in messages] == [False, False, True]
+    assert [int(event.said.text) for message in messages for event in message.events] == list(range(250))
+
+
 async def test_a_crowd_of_spectators_shares_one_view_per_change_and_language(call, monkeypatch):
     table_id, code, host, _ = await seated(call, "criminal_dance")
     streams = []
