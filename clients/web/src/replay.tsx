@@ -1,4 +1,4 @@
-import type { TableEvent } from "facedown-client";
+import { type Replay, ReplaySchema, type TableEvent, toJson } from "facedown-client";
 import { useEffect, useMemo, useState } from "preact/hooks";
 import { Felt } from "./felt.js";
 import type { Drawing } from "./games/drawing.js";
@@ -33,6 +33,9 @@ export function Replaying({ drawing, onClose }: { drawing: Drawing; onClose(): v
       <section class="panel replay">
         <div class="row spread">
           <h2>{t.replayTitle}</h2>
+          <button onClick={() => attempt(async () => download(await participant.getReplay()))}>
+            {t.save}
+          </button>
           <button onClick={onClose}>{t.close}</button>
         </div>
         <div class="row">
@@ -68,4 +71,14 @@ export function Replaying({ drawing, onClose }: { drawing: Drawing; onClose(): v
       />
     </>
   );
+}
+
+/** Saves the file that `facedown verify` reads. */
+function download(replay: Replay) {
+  const json = JSON.stringify({ replay: toJson(ReplaySchema, replay, { alwaysEmitImplicit: true }) });
+  const link = document.createElement("a");
+  link.href = URL.createObjectURL(new Blob([json], { type: "application/json" }));
+  link.download = `replay-${replay.table?.id}.json`;
+  link.click();
+  setTimeout(() => URL.revokeObjectURL(link.href), 60_000);
 }

@@ -48,6 +48,11 @@ export function Toolbar({
             <Invite code={you.joinCode} />
           </>
         )}
+        {table.seedHash && (
+          <p class="muted">
+            {t.seedHash} <code class="hash">{table.seedHash}</code>
+          </p>
+        )}
         <button onClick={leave}>{t.leave}</button>
       </DialogButton>
     </div>

@@ -120,6 +120,8 @@ export const en = {
   joinRematch: "Join the rematch",
   replay: "Replay",
   replayTitle: "Replay, with nothing hidden",
+  save: "Save",
+  seedHash: "Seed hash, for checking the replay:",
   previous: "Previous step",
   next: "Next step",
   step: "Step",

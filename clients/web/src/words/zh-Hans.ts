@@ -113,6 +113,8 @@ export const zhHans: typeof en = {
   joinRematch: "加入下一场",
   replay: "回顾",
   replayTitle: "摊开所有牌回顾",
+  save: "保存",
+  seedHash: "种子哈希值，可用来核对回顾：",
   previous: "上一步",
   next: "下一步",
   step: "步数",

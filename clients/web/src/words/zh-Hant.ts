@@ -113,6 +113,8 @@ export const zhHant: typeof en = {
   joinRematch: "加入下一場",
   replay: "回顧",
   replayTitle: "攤開所有牌回顧",
+  save: "儲存",
+  seedHash: "種子雜湊值，可用來核對回顧：",
   previous: "上一步",
   next: "下一步",
   step: "步數",
