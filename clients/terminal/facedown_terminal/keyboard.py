@@ -17,6 +17,13 @@ from facedown_terminal.screen import Screen, Style
 _KEY = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|O.)?|\r\n|.", re.DOTALL)
 _BACKSPACE, _CTRL_D, _CTRL_U, _CTRL_W = ("\x7f", "\b"), "\x04", "\x15", "\x17"
 _LONGEST_LINE = 2000
+_NUMBER = re.compile(r"(\d+)[.)。]?")
+
+
+def menu_number(line: str) -> int | None:
+    """The number that a line picks: "2", or "2." as the menu prints it."""
+    found = _NUMBER.fullmatch(line.strip())
+    return int(found[1]) if found else None
 
 
 class Keyboard:
@@ -62,8 +69,8 @@ class Keyboard:
 
     def forget_numbers(self) -> None:
         """A number typed for one menu must not land on the next."""
-        self._lines = deque(line for line in self._lines if not line.isdecimal())
-        if self._typed.strip().isdecimal():
+        self._lines = deque(line for line in self._lines if menu_number(line) is None)
+        if menu_number(self._typed) is not None:
             self._typed = ""
 
     @contextmanager

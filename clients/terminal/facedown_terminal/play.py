@@ -9,7 +9,7 @@ from facedown.v1.table_pb2 import GameInfo, Settings
 from facedown_client import Client, FacedownError, Participant
 from facedown_terminal import show
 from facedown_terminal.games import check_player_count, find_game
-from facedown_terminal.keyboard import Keyboard
+from facedown_terminal.keyboard import Keyboard, menu_number
 from facedown_terminal.screen import Screen, Style
 from facedown_terminal.sitting import Sitting
 
@@ -75,14 +75,15 @@ class _Entrance:
 
         labels = [f"{game.name} ({game.min_players} to {game.max_players} players)" for game in self.games]
         show.menu(self.screen, "Host a game, or type a friend's join code.", labels)
-        by_number = {str(number): game for number, game in enumerate(self.games, 1)}
+        by_number = dict(enumerate(self.games, 1))
         while True:
             answer = await self.keyboard.ask("Number or code [1]: ") or "1"
-            if len(answer) < _SHORTEST_CODE and answer not in by_number:
+            game = by_number.get(menu_number(answer) or 0)
+            if game is None and len(answer) < _SHORTEST_CODE:
                 self.screen.print(f"Choose a number from 1 to {len(by_number)}.", Style.WARNING)
                 continue
             try:
-                return await self._sit_down(by_number.get(answer) or answer)
+                return await self._sit_down(game or answer)
             except FacedownError as error:
                 if error.reason != "TABLE_NOT_FOUND":
                     raise

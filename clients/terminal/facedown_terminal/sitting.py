@@ -11,7 +11,7 @@ from facedown.v1.table_pb2 import TABLE_STATUS_FINISHED, TABLE_STATUS_LOBBY, Gam
 from facedown.v1.table_service_pb2 import WatchTableResponse
 from facedown_client import Client, FacedownError, Participant
 from facedown_terminal import show
-from facedown_terminal.keyboard import Keyboard
+from facedown_terminal.keyboard import Keyboard, menu_number
 from facedown_terminal.screen import Screen, Style
 
 _HELP = """\
@@ -178,8 +178,8 @@ class Sitting:
         while True:
             line = await self._keyboard.line()
             try:
-                if line.isdecimal():
-                    await self._choose(int(line))
+                if (number := menu_number(line)) is not None:
+                    await self._choose(number)
                 elif line.startswith("/"):
                     await self._command(line.lower().split())
                 elif line:
