@@ -92,6 +92,8 @@ class _Entrance:
     async def _sit_down(self, where: GameInfo | str) -> Participant:
         """At a new table of that game, or at the one with that join code."""
         wishes = self.wishes
+        if isinstance(where, str):
+            where = where.rpartition("#join=")[2]  # People paste the web table's whole link.
         if isinstance(where, str) and wishes.spectate:
             return await self.client.join_table(where, spectate=True)
         if isinstance(where, GameInfo) and wishes.bots:

@@ -20,12 +20,13 @@ export function Invitation({ code }: { code: string }) {
 export function JoinForm(props: { name: string; code?: string; children?: ComponentChildren }) {
   const { client, go, complain } = usePage();
   const [once, busy] = useSingleAttempt();
-  const [joinCode, setJoinCode] = useState(props.code ?? "");
+  const [typed, setTyped] = useState(props.code ?? "");
 
   function join(event: SubmitEvent) {
     event.preventDefault();
     const spectate = event.submitter?.getAttribute("name") === "watch";
     if (!spectate && !props.name.trim()) return complain(t.nameNeeded);
+    const joinCode = typed.replace(/^.*#join=/, ""); // People paste the whole link.
     once(async () => go(placeOf(await client.joinTable({ joinCode, playerName: props.name, spectate }))));
   }
 
@@ -39,8 +40,8 @@ export function JoinForm(props: { name: string; code?: string; children?: Compon
           autocomplete="off"
           autocapitalize="characters"
           spellcheck={false}
-          value={joinCode}
-          onInput={(e) => setJoinCode(e.currentTarget.value)}
+          value={typed}
+          onInput={(e) => setTyped(e.currentTarget.value)}
         />
       </label>
       <button class="primary">{t.join}</button>
