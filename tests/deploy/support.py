@@ -13,7 +13,7 @@ import yaml
 from facedown.criminaldance.v1 import criminal_dance_pb2
 from facedown.v1 import table_pb2, table_service_pb2
 from tests.support.servers import clean_environment
-from tests.support.tools import ROOT, need
+from tests.support.tools import ROOT, need, run
 
 DEPLOY = ROOT / "deploy"
 CHART = DEPLOY / "helm/facedown"
@@ -22,13 +22,6 @@ EVERYTHING = "--values", Path(__file__).with_name("everything.yaml")
 NEW_TABLE = table_service_pb2.CreateTableRequest(
     settings=table_pb2.Settings(criminal_dance=criminal_dance_pb2.Options()), player_name="Ada"
 )
-
-
-def run(*command, **options):
-    """The output of a command that must succeed."""
-    done = subprocess.run(list(map(str, command)), capture_output=True, text=True, **options)
-    assert done.returncode == 0, done.stdout + done.stderr
-    return done.stdout
 
 
 def render(*flags):

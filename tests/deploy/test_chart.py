@@ -11,9 +11,9 @@ import trustme
 
 from facedown_service.config import Config
 from facedown_service.transports.http import connect, pages
-from tests.deploy.support import CHART, EVERYTHING, NEW_TABLE, facedown, redis, render, run
+from tests.deploy.support import CHART, EVERYTHING, NEW_TABLE, facedown, redis, render
 from tests.support.redis import redis_server
-from tests.support.tools import FACEDOWN, need
+from tests.support.tools import FACEDOWN, need, run
 from tests.support.transports import TRANSPORTS
 
 pytestmark = pytest.mark.toolchain

@@ -7,8 +7,8 @@ from functools import partial
 import pytest
 import trustme
 
-from tests.deploy.support import CHART, EVERYTHING, answers, free_ports, render, run, running
-from tests.support.tools import need
+from tests.deploy.support import CHART, EVERYTHING, answers, free_ports, render, running
+from tests.support.tools import need, run
 
 pytestmark = [pytest.mark.toolchain, pytest.mark.timeout(600)]
 

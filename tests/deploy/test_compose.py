@@ -7,8 +7,8 @@ from types import SimpleNamespace
 import pytest
 
 from facedown.v1.table_service_pb2 import ListGamesRequest, SayRequest, WatchTableRequest
-from tests.deploy.support import DEPLOY, NEW_TABLE, facedown, free_ports, listens, redis, run, running
-from tests.support.tools import FACEDOWN, need
+from tests.deploy.support import DEPLOY, NEW_TABLE, facedown, free_ports, listens, redis, running
+from tests.support.tools import FACEDOWN, need, run
 from tests.support.transports import TRANSPORTS, Refused, http_client
 
 pytestmark = pytest.mark.toolchain

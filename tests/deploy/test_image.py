@@ -11,8 +11,8 @@ import pytest
 import yaml
 
 from facedown_service.transports.http import pages
-from tests.deploy.support import CHART, DEPLOY, facedown, run
-from tests.support.tools import ROOT
+from tests.deploy.support import CHART, DEPLOY, facedown
+from tests.support.tools import ROOT, run
 
 
 def steps(kind):

@@ -9,8 +9,8 @@ import yaml
 from google.rpc import code_pb2
 from prometheus_client.parser import text_string_to_metric_families
 
-from tests.deploy.support import CHART, EVERYTHING, NEW_TABLE, render, run
-from tests.support.tools import ROOT, need
+from tests.deploy.support import CHART, EVERYTHING, NEW_TABLE, render
+from tests.support.tools import ROOT, need, run
 from tests.support.transports import TRANSPORTS, http_client
 
 ALERTS_FILE = CHART / "monitoring/alerts.yaml"

@@ -40,8 +40,8 @@ def checked(reply, message_type):
 async def seated(call, game):
     settings = {game: {}, "rig": {"seed": "short"}, "decision_timeout": {"seconds": 600}}
     created = await call("CreateTable", settings=settings)
-    code = created.view.you.join_code
-    players = [(await call("JoinTable", join_code=code, player_name=name)).token for name in NAMES[:5]]
+    code, seats = created.view.you.join_code, GAMES[game].player_counts[0]
+    players = [(await call("JoinTable", join_code=code, player_name=name)).token for name in NAMES[:seats]]
     return created.view.table.id, code, created.token, players
 
 

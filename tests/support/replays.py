@@ -58,5 +58,7 @@ if __name__ == "__main__":
     SAMPLES.mkdir(exist_ok=True)
     with serve("--sandbox") as sandbox:
         for game in GAMES.values():
+            if sample(game).exists():
+                continue  # A released sample must go on opening, so it is never recorded again.
             reply, _ = min((record(sandbox, game) for _ in range(5)), key=lambda r: abs(len(r[0]) - 20_000))
             sample(game).write_text(json.dumps(json.loads(reply), ensure_ascii=False) + "\n", "utf-8")

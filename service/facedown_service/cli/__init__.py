@@ -14,6 +14,15 @@ class _Subcommands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(_SUBCOMMANDS)
 
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        if args[0] not in _SUBCOMMANDS:
+            raise click.UsageError(
+                f"No such command {args[0]!r}. There are {', '.join(_SUBCOMMANDS)}; see --help."
+            )
+        return super().resolve_command(ctx, args)
+
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         return import_module(f"{__name__}.{cmd_name}").command if cmd_name in _SUBCOMMANDS else None
 

@@ -62,7 +62,7 @@ def test_game_players_and_language_are_heeded(server):
 @pytest.mark.parametrize(
     ("arguments", "complaint"),
     [
-        (["poker"], "Choose from: criminal_dance, white_rose."),
+        (["poker"], "Choose from: criminal_dance, white_rose"),
         (["criminal-dance", "--players", "0"], "Criminal Dance takes 3 to 8 players, not 0."),
         (["--server", "no such:place"], "is not an address"),
     ],

@@ -72,6 +72,19 @@ async def test_a_wrong_route_has_the_same_shape(scripted, verb, url, status, all
     assert reply.headers["access-control-allow-origin"] == "*"
 
 
+@pytest.mark.parametrize(
+    ("verb", "url", "meant"),
+    [
+        ("POST", "/v1/tables/join", "/v1/tables:join"),
+        ("GET", "/v1/tables/abcdefghjklmnp", "/v1/tables/{table_id}/view"),
+        ("POST", "/v1/tables/abcdefghjklmnp/act", "/v1/tables/{table_id}:act"),
+    ],
+)
+async def test_a_near_miss_is_told_the_route(scripted, verb, url, meant):
+    reply = await scripted.client.request(verb, url)
+    assert reply.json()["error"]["message"].endswith(f"Did you mean {meant}?")
+
+
 @pytest.mark.parametrize("error", [None, ApiError(Reason.TRY_AGAIN, "Later.")])
 async def test_api_replies_are_readable_anywhere_and_never_stored_or_compressed(scripted, error):
     scripted.error = error

@@ -55,7 +55,7 @@ def texts_of(narrator, moment, names):
 def texts_around_a_game(narrator, game, names):
     for event in table_events(names):
         yield narrator.event(event, names, SPECTATOR)
-    for seated in range(game.player_counts[0] + 1):
+    for seated in range(max(3, game.player_counts[0]) + 1):
         yield from narrator.public_lines(lobby(game, names[:seated], rigged=not seated), names[:seated])
     info = game_info(game, narrator)
     for described in (info, *info.glossary):
@@ -130,7 +130,8 @@ def test_without_a_language_a_game_keeps_its_ids_and_counts(game):
         described.name = described.description = ""
     assert game_info(game, None) == worded
     assert (worded.id, range(worded.min_players, worded.max_players + 1)) == (game.id, game.player_counts)
-    assert {entry.key for entry in worded.glossary} >= set(game.messages.Card.keys()[1:])
+    cards = getattr(game.messages, "Card", None)
+    assert {entry.key for entry in worded.glossary} >= set(cards.keys()[1:] if cards else ())
 
 
 @every_game

@@ -32,7 +32,8 @@ def open_file(path: Path) -> sqlite3.Connection:
     except sqlite3.Error as error:
         if error.sqlite_errorcode == sqlite3.SQLITE_BUSY:
             raise StoreMisconfigured(
-                f"Another process is using {path}. Give each its own --data file, or let both use --redis."
+                f"Another process is using {path}. Is Facedown already running? "
+                "For a second server, give it its own --data file, or let both use --redis."
             ) from None
         if error.sqlite_errorcode == sqlite3.SQLITE_NOTADB:
             raise _not_ours(path) from None

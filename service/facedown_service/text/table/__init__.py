@@ -61,4 +61,6 @@ def _standing(player: pb.Player) -> str:
 
 
 def _winners(say: Phrases, names: Names, seats: list[int]) -> str:
+    if not seats:
+        return say("table.nobody_won")
     return say("table.ended", count=len(seats), players=say.people(names, seats))

@@ -53,11 +53,12 @@ class App:
             allowed = "GET, HEAD"
         else:
             allowed = "POST" if path in connect.PATHS else ", ".join(routes.verbs_at(path))
+        meant = routes.nearest(verb, path)
+        advice = f"Did you mean {meant}?" if meant else "/docs lists the routes."
         if allowed:
-            return Failure.plain(
-                405, f"{quoted(path)} takes {allowed}, not {verb}.", (b"allow", allowed.encode())
-            )
-        return Failure.plain(404, f"There is nothing at {quoted(path)}. /docs lists the routes.")
+            message = f"{quoted(path)} takes {allowed}, not {verb}. {advice}"
+            return Failure.plain(405, message, (b"allow", allowed.encode()))
+        return Failure.plain(404, f"There is nothing at {quoted(path)}. {advice}")
 
     async def _healthz(self, exchange: Exchange) -> None:
         await exchange.reply(200, _TEXT_HEADERS, b"ok\n")

@@ -2,6 +2,8 @@
 
 import re
 from dataclasses import dataclass
+from difflib import SequenceMatcher
+from operator import itemgetter
 from typing import Any
 
 from google.api import annotations_pb2
@@ -39,6 +41,18 @@ def find(verb: str, path: str) -> tuple[Route, dict[str, str]] | None:
         if route.verb == verb and (match := route.pattern.fullmatch(path)):
             return route, match.groupdict()
     return None
+
+
+def nearest(verb: str, path: str) -> str | None:
+    """The route that someone most likely meant."""
+    templates = [route.template for route in ROUTES if route.verb == verb]
+    general = re.sub(r"(?<=^/v1/tables/)\w{10,}", "{table_id}", path[:100])
+    likeness, template = max(
+        ((SequenceMatcher(None, general, t).ratio(), t) for t in templates),
+        key=itemgetter(0),
+        default=(0, ""),
+    )
+    return template if likeness > 0.8 else None
 
 
 def verbs_at(path: str) -> list[str]:
