@@ -95,7 +95,7 @@ async def test_every_reason_arrives_with_its_message(client, relay):
 
 
 async def test_a_wrong_game_is_named(client):
-    with pytest.raises(InvalidRequest, match="one of criminal_dance, .*, not 'hints'"):
+    with pytest.raises(InvalidRequest, match=r"one of criminal_dance, .*, not 'hints'"):
         await client.create_table("hints")
     with pytest.raises(InvalidRequest, match="options of white_rose"):
         await client.create_table("criminal_dance", settings=table_pb2.Settings(white_rose={}))
