@@ -96,6 +96,9 @@ func follow(ctx context.Context, tables facedown.TableServiceClient, watch *face
 		if update.GetView().GetTable().GetStatus() == facedown.TableStatus_TABLE_STATUS_FINISHED {
 			return nil
 		}
+		if update.Rewound {
+			answered = ""
+		}
 		decision := update.GetView().GetYou().GetDecision()
 		if decision == nil || decision.Id == answered {
 			continue

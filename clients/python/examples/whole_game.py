@@ -23,6 +23,8 @@ async def main(address: str = "127.0.0.1:50051") -> None:
                 print(event.text)
             if update.view.table.status == TABLE_STATUS_FINISHED:
                 break
+            if update.rewound:
+                answered = ""
             decision = update.view.you.decision
             if decision.choices and decision.id != answered:
                 await ann.act(decision.id, random.choice(decision.choices))

@@ -11,11 +11,12 @@ await participant.addBot();
 await participant.startGame();
 
 let answered = "";
-for await (const { view, events } of participant.watch({ fromStart: true })) {
+for await (const { view, events, rewound } of participant.watch({ fromStart: true })) {
   for (const event of events) console.log(event.text);
   if (view?.table?.status === TableStatus.FINISHED) break;
 
   // A decision stays in the view, under the same id, until the answer has landed.
+  if (rewound) answered = "";
   const decision = view?.you?.decision;
   if (decision && decision.id !== answered) {
     answered = decision.id;

@@ -1,6 +1,7 @@
 """`facedown serve`."""
 
 import asyncio
+import gc
 import logging
 import os
 import signal
@@ -30,6 +31,8 @@ _PORT = click.IntRange(0, 65535)
 _FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 _LONGEST_DRAIN_DELAY = 5
 """With the grace for calls under way, a replica is then gone within 10 s."""
+_OBJECTS_PER_COLLECTION = 20_000
+"""At Python's default, the collector keeps visiting versions that are about to be replaced."""
 
 log = logging.getLogger(__name__)
 
@@ -97,6 +100,7 @@ def command(log_level: str, **flags: Any) -> None:
     config = _config(**flags)
     log_as_json(log_level)
     _allow_many_sockets()
+    gc.set_threshold(_OBJECTS_PER_COLLECTION)
     try:
         run(_serve(config))
     except CannotStart as error:
