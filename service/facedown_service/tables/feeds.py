@@ -168,6 +168,8 @@ class Feeds:
                 by_shard[shard_of(feed.table_id)].append(feed)
                 if feed.head and time.monotonic() - feed.heard_at > OUT_OF_TOUCH_SECONDS:
                     feed.advance(None)
+                if feed.head:
+                    feed.head.shed()
             for feeds in by_shard.values():
                 for first in range(0, len(feeds), PULSE_BATCH):
                     self._start(self._attend(feeds[first : first + PULSE_BATCH]))

@@ -48,6 +48,11 @@ class Picture:
             told = self._events[reader, narrator] = self._build_events(entries, reader, narrator)
         return told
 
+    def shed(self) -> None:
+        """Drops what was built. Once every watcher has had it, it is only weight."""
+        for built in (self._public, self._views, self._events):
+            built.clear()
+
     def _build_events(self, entries: Sequence[Entry], seat: Seat, narrator: Narrator | None) -> Part:
         return EVENTS.holding(
             [e for entry in entries for e in events.seen_by(seat, entry, self.names, narrator)]

@@ -1,6 +1,7 @@
 """One watch. It holds only a position in the log, so a slow watcher costs no more than a fast one."""
 
 import asyncio
+import math
 import re
 import time
 from collections.abc import AsyncGenerator, Sequence
@@ -154,7 +155,9 @@ class Watch:
         if left <= 0:
             self._watcher.stir()
             left = HEARTBEAT_SECONDS
-        self._pacemaker = asyncio.get_running_loop().call_later(left + 0.01, self._pace)
+        # On a whole second, so that one turn of the loop sends many heartbeats.
+        loop = asyncio.get_running_loop()
+        self._pacemaker = loop.call_at(math.ceil(loop.time() + left + 0.01), self._pace)
 
 
 @lru_cache(maxsize=64)

@@ -27,8 +27,9 @@ _OPTIONS = {
     # Phones keep their connection alive with a ping every 10 s.
     "grpc.keepalive_permit_without_calls": 1,
     "grpc.http2.min_ping_interval_without_data_ms": 5_000,
-    # A vanished client's watch must end, or its player would stay online.
-    "grpc.keepalive_time_ms": 30_000,
+    # A vanished client's watch must end, or its player would stay online. On Linux the time-out also
+    # bounds the wait for a heartbeat's acknowledgement, so pings can be rare.
+    "grpc.keepalive_time_ms": 120_000,
     "grpc.keepalive_timeout_ms": 20_000,
     "grpc.http2.max_pings_without_data": 0,
     # New replicas get their share as clients connect again. Open watches are left to run.
