@@ -1,5 +1,6 @@
-"""Replies put together from parts are the very messages that protobuf would have built."""
+"""The use cases called directly: replies joined from parts are whole, and no work is done twice."""
 
+import asyncio
 import json
 
 import pytest
@@ -7,6 +8,7 @@ from google.protobuf import json_format
 
 from facedown.v1 import table_service_pb2 as api
 from facedown_engine import GAMES
+from facedown_service import metrics
 from facedown_service.caller import Caller
 from facedown_service.config import Config
 from facedown_service.store import store_for
@@ -77,6 +79,24 @@ async def test_a_watcher_that_stops_reading_is_queued_nothing_and_misses_nothing
     await stream.aclose()
     assert [message.HasField("view") for message in messages] == [False, False, True]
     assert [int(event.said.text) for message in messages for event in message.events] == list(range(250))
+
+
+async def test_an_ordinary_act_asks_the_store_once(call, monkeypatch):
+    table_id, _, host, players = await seated(call, "criminal_dance")
+    seat = (await call("StartGame", host, table_id=table_id)).view.table.waiting_on[0]
+    decision = (await call("GetView", players[seat - 1], table_id=table_id)).view.you.decision
+    stream = call("WatchTable", host, table_id=table_id)
+    await anext(stream)
+    for _ in range(5):
+        await asyncio.sleep(0)  # The subscription's first wake reloads the table.
+
+    asked, timed = [], metrics.timed
+    monkeypatch.setattr(metrics, "timed", lambda name, request: asked.append(name) or timed(name, request))
+    answer = {"decision_id": decision.id, "choice_key": decision.choices[0].key}
+    await call("Act", players[seat - 1], table_id=table_id, **answer)
+    assert checked(await anext(stream), api.WatchTableResponse).events
+    await stream.aclose()
+    assert asked == ["commit"]
 
 
 async def test_a_crowd_of_spectators_shares_one_view_per_change_and_language(call, monkeypatch):
