@@ -180,6 +180,9 @@ class Repository:
             return await metrics.timed("commit", self._store.commit(writes, receipt))
 
     def _remember(self, table: Table) -> None:
+        if table.match and not table.decisions:
+            self._cache.pop(table.id, None)  # Finished tables would fill the cache, and seldom change.
+            return
         self._cache[table.id] = table
         self._cache.move_to_end(table.id)
         if len(self._cache) > CACHED_TABLES:
