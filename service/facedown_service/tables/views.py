@@ -10,7 +10,7 @@ from facedown_service.tables.events import set_time
 from facedown_service.tables.model import Decision, Player, Table
 from facedown_service.text import Narrator
 
-REMEMBERED = 8192
+REMEMBERED = 2048
 
 _TABLE = Fields(table_pb2.View, "table")
 _ROSTER = Fields(table_pb2.Table, "id", "game_id", "settings", "players", "seed_hash", "rigged")
