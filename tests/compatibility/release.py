@@ -1,0 +1,27 @@
+"""The release that this tree must stay compatible with, taken from git."""
+
+import os
+import subprocess
+import tomllib
+
+import pytest
+
+from tests.support.tools import ROOT, run
+
+COMMIT = "865e7b209a472d62933a39429b5a5d05cdf228e2"
+
+
+def unpack(folder):
+    if subprocess.run(["git", "cat-file", "-e", COMMIT], cwd=ROOT, capture_output=True).returncode:
+        advice = "If it is shallow, run `git fetch --unshallow`."
+        pytest.fail(f"This clone lacks the released commit {COMMIT[:7]}. {advice}", pytrace=False)
+    run("git", "archive", "--output", folder / "release.tar", COMMIT, cwd=ROOT)
+    run("tar", "-xf", "release.tar", cwd=folder)
+    return folder
+
+
+def importing_from(tree):
+    """The variable that puts a tree's packages before the installed ones."""
+    project = tomllib.loads((tree / "pyproject.toml").read_text())
+    packages = project["tool"]["hatch"]["build"]["targets"]["wheel"]["packages"]
+    return {"PYTHONPATH": os.pathsep.join(str((tree / package).parent) for package in packages)}

@@ -1,0 +1,62 @@
+"""What the release stored still opens. Other tests load the samples; here they are held to their bytes."""
+
+import pytest
+
+from facedown_engine.replay import check_replay
+from tests.compatibility.release import importing_from
+from tests.support.people import connected, play_out
+from tests.support.servers import serve
+from tests.support.tools import ROOT
+
+GAMES = {"criminal_dance": {"target_score": 1}, "white_rose": {}}
+
+
+@pytest.mark.parametrize("pattern", ["format-*.json", "saved_replays/*"])
+def test_the_released_samples_are_untouched(release, pattern):
+    def samples(tree):
+        return {path.name: path.read_bytes() for path in (tree / "tests").rglob(pattern)}
+
+    before, now = samples(release), samples(ROOT)
+    assert before
+    assert [name for name in before if now.get(name) != before[name]] == []
+
+
+async def under_way(api, game):
+    people = await api.game(5, game=game, **{game: GAMES[game]})
+    await people[0].call("Say", text="Hello")
+    await (await next_to_act(people)).act()
+    return people
+
+
+async def next_to_act(people):
+    return people[(await people[0].table()).waiting_on[0] - 1]
+
+
+async def known_to(people):
+    """Each one's open decision and events. A whole view may gain fields."""
+    return [((await person.view()).you.decision.id, await person.events()) for person in people]
+
+
+async def assert_plays_to_the_end(people):
+    table = await play_out(people)
+    replay = (await people[0].call("GetReplay")).replay
+    assert check_replay(replay).winners == tuple(table.winners)
+
+
+@pytest.mark.toolchain
+async def test_a_data_file_of_the_release_opens(release, tmp_path):
+    flags = "--data", tmp_path / "tables.db"
+    with serve(*flags, env=importing_from(release)) as old:
+        async with connected(old) as api:
+            tables = [await under_way(api, game) for game in GAMES]
+            known = [await known_to(people) for people in tables]
+            lobby = await api.lobby()
+
+    with serve(*flags) as new:
+        async with connected(new) as api:
+            for people, before in zip(tables, known, strict=True):
+                people = [person.via(api) for person in people]
+                assert await known_to(people) == before
+                await assert_plays_to_the_end(people)
+            await api.join(lobby[0], "Di")
+            assert len((await lobby[0].via(api).call("StartGame")).view.table.players) == 4
