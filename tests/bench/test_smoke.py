@@ -1,15 +1,56 @@
-"""The benchmarks run to their end. No figure is judged."""
+"""The benchmarks print every figure, and each is plausible.
+
+The ranges catch a wrong unit, a zero or a NaN. They are too wide to judge speed, even on a loaded machine.
+"""
 
 import os
+import re
 import subprocess
 import sys
 
 import pytest
 
 from bench import growth, speed
+from facedown_engine import GAMES
 from tests.support.tools import PATH, ROOT
 
 pytestmark = [pytest.mark.toolchain, pytest.mark.timeout(900)]
+
+COLUMNS = {
+    "server_us": (10, 200_000),
+    "redis_us": (0, 20_000),
+    "actions_per_second": (2, 100_000),
+    "update_bytes": (50, 50_000),
+    "p50_ms": (0.1, 30_000),
+    "p99_ms": (0.1, 30_000),
+}
+"""The range of each column of bench.speed. A new row needs nothing here."""
+
+LINES = {
+    "history": ["An action after 50 events takes {0.1..10} times as long as the same one without them."],
+    "idle_streams": [
+        f"100 idle streams over {wire}: {{0.5..2000}} KB each, and {{0..100}}% of a core."
+        for wire in ("grpc", "rest")
+    ],
+    "stored_tables": ["Among 1,000 tables an action costs the server ×{0.1..10}, and Redis ×{0.05..20}."],
+    "table_bytes": [
+        f"{game} for five: {{500..100000}} bytes after 20 moves, {{500..500000}} finished." for game in GAMES
+    ],
+    "spectators": ["An update with text: {1..20000} µs for one spectator, {1..20000} each for 10."],
+    "soak": [
+        "Over 6 s and {0..50000} matches, the server's memory in MB: " + ", ".join(["{20..2000}"] * 10) + "."
+    ],
+    "clock": [
+        "Of {2..10} deadlines, the latest fired {0..20000} ms late. "
+        "Deductive bots with no delay made {5..5000} moves, {0.1..2000} ms apart."
+    ],
+    "engine": [
+        f"{game} for five: {{2..200000}} random games a second, of {{5..1000}} moves." for game in GAMES
+    ],
+}
+"""What each part of bench.growth prints at a hundredth of its scale, with {least..most} for a figure."""
+
+RANGE = re.compile(r"\{([\d.]+?)\.\.([\d.]+)\}")
 
 
 @pytest.fixture(scope="module")
@@ -21,13 +62,50 @@ def run():
     return run
 
 
-def test_every_row_and_target_is_reported(run):
+def number(text):
+    return float(text.replace(",", ""))
+
+
+def cells(table):
+    """A Markdown table's rows, by their first cell."""
+    rows = [[cell.strip() for cell in line.split("|")[1:-1]] for line in table.splitlines()[2:]]
+    return {name: others for name, *others in rows}
+
+
+def test_every_row_and_target_of_speed(run):
     printed = run(sys.executable, "-m", "bench.speed", "--rounds", "1", "--seconds", "1")
-    assert all(f"| {row} |" in printed for row in speed.ROWS)
-    assert all(f"| {row} ÷ {base} |" in printed for row, base, _ in speed.TARGETS)
+    costs, targets = map(cells, printed.split("\n\n"))
+    rows = {name: dict(zip(speed.COLUMNS, map(number, row), strict=True)) for name, row in costs.items()}
+
+    assert list(rows) == list(speed.ROWS)
+    for name, figures in rows.items():
+        for column, figure in figures.items():
+            least, most = COLUMNS[column]
+            assert least <= figure <= most, f"{name}: {column}"
+        assert figures["p50_ms"] <= figures["p99_ms"], name
+        if name != speed.PEER:  # It can ask less of Redis in a second than one tick of the CPU clock.
+            assert (figures["redis_us"] > 0) == speed.ROWS[name].on_redis, name
+
+    ratios = {
+        f"{row} ÷ {base}": rows[row]["server_us"] / rows[base]["server_us"] for row, base, _ in speed.TARGETS
+    }
+    ratios["Redis ÷ the gRPC server"] = rows[speed.GRPC]["redis_us"] / rows[speed.GRPC]["server_us"]
+    assert {name: number(row[0]) for name, row in targets.items()} == pytest.approx(
+        ratios, rel=0.02, abs=0.01
+    )
+    for name, (ratio, most, verdict) in targets.items():
+        if number(ratio) != number(most):  # Rounding hides which side it is on.
+            assert verdict == ("met" if number(ratio) < number(most) else "missed"), name
 
 
 @pytest.mark.parametrize("part", growth.PARTS)
-def test_each_measure_of_growth_gives_a_figure(run, part):
+def test_every_figure_of_growth(run, part):
+    expected = "\n".join(LINES[part])
+    pattern = r"(-?[\d,]+(?:\.\d+)?)".join(map(re.escape, RANGE.split(expected)[::3]))
+
     printed = run(sys.executable, "-m", "bench.growth", "--part", part, "--scale", "0.01")
-    assert any(character.isdigit() for character in printed)
+
+    found = re.fullmatch(pattern, printed.strip())
+    assert found and found.groups(), printed
+    for figure, (least, most) in zip(found.groups(), RANGE.findall(expected), strict=True):
+        assert float(least) <= number(figure) <= float(most), printed
