@@ -19,6 +19,7 @@ lint: $(VENV)/.dev proto/google
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
+	$(BIN)/lint-imports --no-cache --no-logo
 	$(BIN)/buf lint proto
 
 generate: $(VENV)/.dev proto/google

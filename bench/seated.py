@@ -1,4 +1,4 @@
-"""Tables driven through the use cases in this process, so that no transport blurs a figure."""
+"""Tables driven through dispatch in this process, so that no transport blurs a figure."""
 
 import random
 import time
@@ -9,22 +9,29 @@ from typing import Any
 from bench import processes
 from bench.processes import Process
 from facedown.v1 import table_service_pb2 as api
-from facedown_service.caller import Caller
-from facedown_service.config import Config
+from facedown_engine import GAMES
+from facedown_service.api.auth import Credentials
+from facedown_service.api.context import Context
+from facedown_service.api.dispatch import Dispatcher
+from facedown_service.api.methods import METHODS
+from facedown_service.base.clock import Clock
+from facedown_service.base.config import Config
 from facedown_service.store import store_for
-from facedown_service.tables import Tables
+
+_METHODS = {method.name: method for method in METHODS}
 
 
 class Seated:
     """A table of five."""
 
-    def __init__(self, tables: Tables) -> None:
-        self._tables = tables
+    def __init__(self, dispatcher: Dispatcher) -> None:
+        self._dispatcher = dispatcher
         self.tokens: list[str] = []
 
     async def call(self, rpc: str, token: str = "", **fields: Any) -> Any:
-        reply = await self._tables.use_case(rpc)(getattr(api, f"{rpc}Request")(**fields), Caller(token, ""))
-        return getattr(api, f"{rpc}Response").FromString(reply.SerializeToString())
+        method = _METHODS[rpc]
+        reply = await self._dispatcher.call(method, method.request_type(**fields), Credentials(token, ""))
+        return method.response_type.FromString(reply.SerializeToString())
 
     async def start(self, game: str = "criminal_dance", **settings: Any) -> "Seated":
         created = await self.call("CreateTable", settings={game: {}} | settings, player_name="Player 1")
@@ -54,18 +61,18 @@ class Seated:
     async def watch_as_spectator(self, language: str) -> AsyncIterator[Any]:
         token = (await self.call("JoinTable", join_code=self.join_code, spectate=True)).token
         request = api.WatchTableRequest(table_id=self.id, language=language)
-        stream: AsyncIterator[Any] = self._tables.use_case("WatchTable")(request, Caller(token, ""))
+        stream = self._dispatcher.stream(_METHODS["WatchTable"], request, Credentials(token, ""))
         await anext(stream)
         return stream
 
 
 @asynccontextmanager
-async def use_cases(server: Process) -> AsyncIterator[Tables]:
+async def use_cases(server: Process) -> AsyncIterator[Dispatcher]:
     config = Config(redis_url=processes.redis_url(server), sandbox=True)
-    store = store_for(config)
-    tables = Tables(store, config)
-    await store.open(tables.feeds.wake)
+    store = store_for(config, Clock())
+    context = Context(config, store, GAMES, Clock())
+    await store.open(context.feeds.wake)
     try:
-        yield tables
+        yield Dispatcher(context)
     finally:
         await store.close()

@@ -2,6 +2,7 @@
 
 from facedown_engine.audit import Audit, Draw, Move
 from facedown_engine.bots import Bot, clock, deductive_bot, random_bot
+from facedown_engine.catalog import Catalog
 from facedown_engine.contract import (
     SPECTATOR,
     Choice,
@@ -24,6 +25,7 @@ __all__ = [
     "SPECTATOR",
     "Audit",
     "Bot",
+    "Catalog",
     "Choice",
     "Draw",
     "EngineError",

@@ -13,6 +13,7 @@ from msgspec import Struct
 
 from facedown_engine.audit import Audit
 from facedown_engine.randomness import Rng
+from facedown_engine.text import GameTexts, plain
 
 Seat: TypeAlias = int
 """Counts from 1, clockwise."""
@@ -88,56 +89,62 @@ class Observation(Struct, Generic[ViewT, EventT, ActionT], frozen=True):
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class Game(Generic[StateT]):
-    """A game's facts and rules. `Match` plays it, and checks turns and legality for it."""
+    """A game's facts and rules. `Match` plays it, and checks turns and legality for it.
+
+    A simple game fills only the fields that have no default.
+    """
 
     id: str
-    """Its field's name in the API's `oneof`s."""
     player_counts: range
-    rules_version: int
-    """Raise it whenever the same seed and moves would give another game."""
     messages: ModuleType
     """Has `Options`, `Deal`, `Action`, `Event`, `Beliefs`, and `View` with `board` and `secrets`."""
     state_type: type[StateT]
 
-    check_options: Callable[[Any], None]
-    """Raises `InvalidSetup`."""
-    check_deal: Callable[[Any], int | None]
-    """Raises `InvalidSetup`, or returns the number of seats that a rigged deal is for, if it says."""
     start: Callable[[int, Any, Any, Rng], Step[StateT, Any]]
     """Deals for (players, options, deal). The deal is empty unless the game is rigged."""
-
     waiting_on: Callable[[StateT], tuple[Seat, ...]]
     """The seats with an open decision, ascending; none once the game is over."""
     choices: Callable[[StateT, Seat], Sequence[Choice[Any]]]
     """Every legal answer of a seat that is waited on, in an order that depends only on the answers."""
+    key: Callable[[Any], str]
+    """Names any action, however malformed. Two actions share a key only if they mean the same."""
     apply: Callable[[StateT, Seat, Any, Rng], Step[StateT, Any]]
     """Plays an action that `choices` offered."""
     winners: Callable[[StateT], tuple[Seat, ...]]
     """Ascending; none until the game is over."""
-    clock_choices: Callable[[Sequence[Choice[Any]]], Sequence[Choice[Any]]]
-    """The choices among which the clock picks for a player who ran out of time."""
-
-    actions: Callable[[int], Sequence[Choice[Any]]]
-    """Every well-formed action for this many players, legal or not."""
-    key: Callable[[Any], str]
-    """Names any action, however malformed. Two actions share a key only if they mean the same."""
-    broken_rule: Callable[[Any, Seat, Any], str]
-    """Says why an action was not offered. It gets (view, seat, action), so it cannot leak."""
 
     board: Callable[[StateT], Any]
     """What everyone may know."""
     secrets: Callable[[StateT, Seat], Any]
     """What one seat may know besides."""
-    starts_afresh: Callable[[Any], bool]
+
+    rules_version: int = 1
+    """Raise it whenever the same seed and moves would give another game."""
+    check_options: Callable[[Any], None] = lambda options: None
+    """Raises `InvalidSetup`."""
+    check_deal: Callable[[Any], int | None] = lambda deal: None
+    """Raises `InvalidSetup`, or returns the number of seats that a rigged deal is for, if it says."""
+    clock_choices: Callable[[Sequence[Choice[Any]]], Sequence[Choice[Any]]] = lambda choices: choices
+    """The choices among which the clock picks for a player who ran out of time."""
+    actions: Callable[[int], Sequence[Choice[Any]]] = lambda players: ()
+    """Every well-formed action for this many players, legal or not, so that its key gets `broken_rule`."""
+    broken_rule: Callable[[Any, Seat, Any], str] = lambda view, seat, action: (
+        "That is not one of your choices."
+    )
+    """Says why an action was not offered. It gets (view, seat, action), so it cannot leak."""
+    starts_afresh: Callable[[Any], bool] = lambda event: False
     """Whether nothing before this event bears on the game any more."""
-    ends_round: Callable[[Any], bool]
+    ends_round: Callable[[Any], bool] = lambda event: False
     """Whether this event is a result that players want time to take in."""
 
-    deduce: Callable[[Observation[Any, Any, Any], Rng], Choice[Any]]
+    deduce: Callable[[Observation[Any, Any, Any], Rng], Choice[Any]] = lambda seen, rng: rng.choice(
+        seen.choices
+    )
     """The deductive bot's answer."""
-    beliefs: Callable[[Observation[Any, Any, Any]], Any]
+    beliefs: Callable[[Observation[Any, Any, Any]], Any] = lambda seen: None
     """What the deductive bot makes of what it has seen, whether or not it is to decide."""
 
+    texts: GameTexts = plain
     audit: Audit[StateT] | None = None
     """What the test kit holds the game to. Play needs none, but no game passes the kit without one."""
 

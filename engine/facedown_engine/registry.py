@@ -1,13 +1,6 @@
-"""The games on offer. A line here enrols a game in the service and in every generic test."""
+"""The built-in games. A game listed here is served by default, and joins every generic test."""
 
-from collections.abc import Mapping
-from importlib import import_module
-from typing import Any
+from facedown_engine.catalog import Catalog
+from facedown_engine.games import criminal_dance, white_rose
 
-from facedown_engine.contract import Game
-
-_FOLDERS: tuple[str, ...] = ("criminal_dance", "white_rose")
-
-GAMES: Mapping[str, Game[Any]] = {
-    folder: import_module(f"facedown_engine.games.{folder}").GAME for folder in _FOLDERS
-}
+GAMES = Catalog([criminal_dance.GAME, white_rose.GAME])

@@ -8,13 +8,16 @@ from typing import Any
 from google.protobuf.json_format import MessageToDict
 
 from facedown.v1 import table_pb2
+from facedown_engine import envelope
+from facedown_engine.catalog import Catalog
 from facedown_engine.contract import Game, Seat
 from facedown_engine.errors import EngineError
 from facedown_engine.match import Match
 from facedown_engine.randomness import seed_hash
 from facedown_engine.registry import GAMES
 
-_BESIDE_THE_GAME = frozenset({"player_joined", "player_left", "player_changed", "said", "rematch_opened"})
+_FROM_THE_RULES = frozenset({"game_started", "timed_out", "game_ended"})
+"""The table's own events that the moves must account for. Any other is beside the game."""
 _LONGEST_QUOTE = 120
 
 
@@ -22,13 +25,15 @@ class ReplayMismatch(EngineError):
     """The first thing in a replay that does not add up, named by its path in the JSON."""
 
 
-def check_replay(replay: table_pb2.Replay, noted_seed_hash: str | None = None) -> Match:
+def check_replay(
+    replay: table_pb2.Replay, noted_seed_hash: str | None = None, games: Catalog = GAMES
+) -> Match:
     """Returns the finished match, or raises `ReplayMismatch`.
 
     `noted_seed_hash` is `Table.seed_hash` as a player saw it while the game was on. Without it, a replay
     can only be shown to agree with itself. Texts, times, chat and who came and went are not judged.
     """
-    game = _check_table(replay)
+    game = _check_table(replay, games)
     _check_seed(replay, noted_seed_hash)
     log = _Log(replay.events, replay.table.version)
     match = _deal(replay, game, log)
@@ -43,24 +48,24 @@ def check_replay(replay: table_pb2.Replay, noted_seed_hash: str | None = None) -
     return match
 
 
-def _check_table(replay: table_pb2.Replay) -> Game[Any]:
+def _check_table(replay: table_pb2.Replay, games: Catalog) -> Game[Any]:
     table = replay.table
-    game = GAMES.get(table.game_id)
+    game = games.find(table.game_id, replay.rules_version) or games.find(table.game_id)
     if game is None:
-        raise ReplayMismatch(f"table.gameId is {_quote(table.game_id)}, not one of {', '.join(GAMES)}.")
+        raise ReplayMismatch(f"table.gameId is {_quote(table.game_id)}, not one of {', '.join(games)}.")
     if replay.rules_version != game.rules_version:
         raise ReplayMismatch(
             f"rulesVersion is {replay.rules_version}, but this release of Facedown plays version "
             f"{game.rules_version} of {game.id}."
         )
-    if table.settings.WhichOneof("game") != game.id:
+    if envelope.game_id(table.settings) != game.id:
         raise ReplayMismatch(f"table.settings holds no options for {game.id}.")
     if table.status != table_pb2.TABLE_STATUS_FINISHED or table.waiting_on:
         raise ReplayMismatch("table.status and table.waitingOn do not say that the game is over.")
     if table.rigged != replay.HasField("rig"):
         there_is = "no" if table.rigged else "a"
         raise ReplayMismatch(f"table.rigged is {_quote(table.rigged)}, but the replay has {there_is} rig.")
-    if replay.rig.WhichOneof("deal") not in (None, game.id):
+    if envelope.field_set(replay.rig) not in (None, envelope.field(game)):
         raise ReplayMismatch(f"rig holds a deal for another game than {game.id}.")
     return game
 
@@ -79,7 +84,7 @@ def _check_seed(replay: table_pb2.Replay, noted_seed_hash: str | None) -> None:
 
 def _deal(replay: table_pb2.Replay, game: Game[Any], log: "_Log") -> Match:
     table = replay.table
-    options, deal = getattr(table.settings, game.id), getattr(replay.rig, game.id)
+    options, deal = envelope.unwrap(table.settings, game), envelope.unwrap(replay.rig, game)
     try:
         match = Match.start(game, len(table.players), replay.seed, options, deal)
     except EngineError as error:
@@ -119,12 +124,12 @@ def _play_version(match: Match, moves: list[tuple[int, table_pb2.Replay.Move]], 
 
 def _play(match: Match, move: table_pb2.Replay.Move, path: str, by_clock: bool, log: "_Log") -> Match:
     game = match.game
-    if move.action.WhichOneof("game") != game.id:
+    if not envelope.holds(move.action, game):
         raise ReplayMismatch(f"{path}.action is not an action of {game.id}.")
     if match.over:
         raise ReplayMismatch(f"{path} comes after the end of the game.")
     try:
-        choice = match.offered(move.seat, getattr(move.action, game.id))
+        choice = match.offered(move.seat, envelope.unwrap(move.action, game))
     except EngineError as error:
         raise ReplayMismatch(f"{path} breaks the rules: {error}") from None
     if by_clock:
@@ -138,7 +143,7 @@ def _play(match: Match, move: table_pb2.Replay.Move, path: str, by_clock: bool, 
 
 def _expect_outcome(match: Match, cause: str, version: int, log: "_Log") -> None:
     for event in match.events:
-        log.expect(cause, version, event.private_to, **{match.game.id: event.body})
+        log.expect(cause, version, event.private_to, **{envelope.field(match.game): event.body})
     if match.over:
         log.expect(cause, version, game_ended={"winners": match.winners})
 
@@ -158,7 +163,11 @@ class _Log:
         """The next event that the rules must account for."""
         while self.position < len(self._events):
             event = self._events[self.position]
-            if event.WhichOneof("kind") not in _BESIDE_THE_GAME:
+            if (
+                (kind := event.WhichOneof("kind")) is None
+                or kind in _FROM_THE_RULES
+                or envelope.from_a_game(event)
+            ):
                 return event
             self._take(event)
         return None

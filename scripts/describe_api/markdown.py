@@ -6,10 +6,10 @@ from collections.abc import Iterable, Iterator
 from google.protobuf.descriptor import Descriptor, EnumDescriptor, FieldDescriptor
 from google.protobuf.descriptor_pb2 import FieldDescriptorProto
 
-from facedown_service.errors import Reason
+from facedown_service.api.methods import SERVICE
+from facedown_service.base.errors import Reason
 from facedown_service.transports.http.failures import HTTP_STATUS
 from facedown_service.transports.http.routes import ROUTES, Route
-from facedown_service.transports.methods import SERVICE
 from scripts.describe_api.protos import REASONS, Protos, Type, map_value
 
 _PREFACE = """\

@@ -7,8 +7,8 @@ from typing import Any
 
 from google.protobuf.descriptor import Descriptor, EnumDescriptor, FieldDescriptor
 
+from facedown_service.api.methods import SERVICE
 from facedown_service.transports.http.routes import ROUTES, Route
-from facedown_service.transports.methods import SERVICE
 from scripts.describe_api.protos import REASONS, Protos, map_value, oneof_of
 
 Json = dict[str, Any]

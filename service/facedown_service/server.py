@@ -1,4 +1,4 @@
-"""One replica: a store, the use cases and both transports, started and stopped in order."""
+"""One replica: a store, the handlers and the transports, started and stopped in order."""
 
 import asyncio
 import os
@@ -7,11 +7,15 @@ from collections.abc import AsyncIterator, Awaitable
 from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass
 
-from facedown_service import metrics
-from facedown_service.config import Config
-from facedown_service.edge import Edge
-from facedown_service.store import Store, StoreMisconfigured, StoreUnavailable, store_for
-from facedown_service.tables import Tables
+from facedown_engine import Catalog
+from facedown_service.api.context import Context
+from facedown_service.api.dispatch import Dispatcher
+from facedown_service.base import metrics
+from facedown_service.base.clock import Clock
+from facedown_service.base.config import Config
+from facedown_service.store import store_for
+from facedown_service.store.contract import Store, StoreMisconfigured, StoreUnavailable
+from facedown_service.store.timing import timed
 from facedown_service.transports.grpc import GrpcServer
 from facedown_service.transports.http import HttpServer
 
@@ -32,42 +36,42 @@ class Server:
 
 
 @asynccontextmanager
-async def running(config: Config) -> AsyncIterator[Server]:
+async def running(config: Config, games: Catalog, clock: Clock) -> AsyncIterator[Server]:
     """Serves for the length of the block, then drains."""
     async with AsyncExitStack() as stack:
         try:
-            store = store_for(config)
+            store = store_for(config, clock)
             stack.push_async_callback(store.close)
-            tables = Tables(store, config)
-            await _open(store, tables)
+            context = Context(config, store, games, clock)
+            await _open(store, context)
         except StoreMisconfigured as error:
             raise CannotStart(str(error)) from None
-        stack.push_async_callback(tables.feeds.settle, 1)
-        for chore in (tables.run(), metrics.measure_loop_lag()):
+        stack.push_async_callback(context.feeds.settle, 1)
+        for chore in (context.run(), metrics.measure_loop_lag()):
             stack.push_async_callback(_cancel, asyncio.create_task(chore))
 
-        edge = Edge(tables, config.limits)
-        grpc, http = GrpcServer(edge, config), HttpServer(edge, config)
+        dispatcher = Dispatcher(context)
+        grpc, http = GrpcServer(dispatcher, config), HttpServer(dispatcher, config)
         listening: list[GrpcServer | HttpServer] = []
-        stack.push_async_callback(_stop, edge, listening)
+        stack.push_async_callback(_stop, dispatcher, listening)
         grpc_port = await _listen(grpc.start(), config.host, config.grpc_port, "--grpc-port")
         listening.append(grpc)
         http_port = await _listen(http.start(), config.host, config.http_port, "--http-port")
         listening.append(http)
 
-        edge.ready = True
+        dispatcher.ready = True
         yield Server(grpc_port, http_port, str(store))
-        edge.ready = False
+        dispatcher.ready = False
         await grpc.report_unready()
         await asyncio.sleep(config.drain_delay)
 
 
-async def _open(store: Store, tables: Tables) -> None:
+async def _open(store: Store, context: Context) -> None:
     """Waits a little, as Redis is often started in the same breath."""
     give_up_at = time.monotonic() + STORE_WAIT_SECONDS
     while True:
         try:
-            return await metrics.timed("open", store.open(tables.feeds.wake))
+            return await timed("open", store.open(context.feeds.wake))
         except StoreUnavailable as error:
             if time.monotonic() > give_up_at:
                 raise CannotStart(str(error)) from None
@@ -82,8 +86,8 @@ async def _listen(starting: Awaitable[int], host: str, port: int, flag: str) -> 
         raise CannotStart(f"Cannot listen on {host} port {port}: {cause}. See --host and {flag}.") from None
 
 
-async def _stop(edge: Edge, transports: list[GrpcServer | HttpServer]) -> None:
-    edge.drain()
+async def _stop(dispatcher: Dispatcher, transports: list[GrpcServer | HttpServer]) -> None:
+    dispatcher.drain()
     await asyncio.gather(*(transport.stop(GRACE_SECONDS) for transport in transports))
 
 

@@ -4,7 +4,8 @@ import json
 from collections import Counter
 from contextlib import ExitStack, closing, contextmanager
 
-from facedown_service.tables.formats import unpack_table
+from facedown_engine import GAMES
+from facedown_service.runtime.formats import unpack_table
 from tests.chaos.wires import SentinelWire, Wire
 from tests.support.redis import HOST, _reserve_port, redis_sentinel, wait_until
 from tests.support.servers import serve
@@ -100,7 +101,7 @@ class Deployment:
     def stored_hosts(self):
         client = self.redis.primary.client
         keys = set(client.scan_iter("facedown:*:table:*", count=1000))
-        return [unpack_table(client.hget(key, "record")).players[0].name for key in keys]
+        return [unpack_table(client.hget(key, "record"), GAMES).players[0].name for key in keys]
 
 
 @contextmanager

@@ -9,7 +9,7 @@ import httpx
 import pytest
 import trustme
 
-from facedown_service.config import Config
+from facedown_service.base.config import Config
 from facedown_service.transports.http import connect, pages
 from tests.deploy.support import CHART, EVERYTHING, NEW_TABLE, facedown, redis, render
 from tests.support.redis import redis_server

@@ -56,7 +56,8 @@ def _check_offers(match: Match, viewers: range, actions: dict[str, Any]) -> None
         offered = match.choices(seat)
         keys = _keys(game, offered)
         require(keys, f"Seat {seat} is waited on but has no choice.")
-        require(keys <= actions.keys(), f"`actions` lacks some of the choices {sorted(keys)}.")
+        if game.actions(match.players):
+            require(keys <= actions.keys(), f"`actions` lacks some of the choices {sorted(keys)}.")
         for_the_clock = _keys(game, game.clock_choices(offered))
         require(for_the_clock and for_the_clock <= keys, f"The clock has no sound pick among {sorted(keys)}.")
         for choice in offered:

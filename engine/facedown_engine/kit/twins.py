@@ -8,6 +8,8 @@ is for the game's `Audit.learns` to say, which sees no event or view: a leak can
 from collections.abc import Callable
 from typing import Any, NamedTuple, TypeVar
 
+from google.protobuf.empty_pb2 import Empty
+
 from facedown_engine.contract import SPECTATOR, Game, Seat
 from facedown_engine.kit.random_play import refusal
 from facedown_engine.kit.trials import (
@@ -152,7 +154,7 @@ class _Search:
         self._compared += 1
         senses = dict(_SENSES)
         if viewer in a.waiting_on:
-            actions = a.game.actions(a.players)
+            actions = a.game.actions(a.players) or a.choices(viewer)
             tried = [self._rng.choice(actions) for _ in range(_ERRORS_PER_DECISION)]
             senses["errors"] = lambda m, seat: [(c.key, refusal(m, seat, c.action)) for c in tried]
         if viewer == self._viewer != SPECTATOR and self._rng.below(_MOVES_PER_BOT_CHECK) == 0:
@@ -202,7 +204,7 @@ _SENSES: dict[str, _Sense] = {
 
 _BOT_SENSES: dict[str, _Sense] = {
     "what the bot remembers": lambda m, seat: list(map(_Wire, m.observe(seat).events)),
-    "the bot's beliefs": lambda m, seat: _Wire(m.game.beliefs(m.observe(seat))),
+    "the bot's beliefs": lambda m, seat: _Wire(m.game.beliefs(m.observe(seat)) or Empty()),
     "the bot's move": _bots_move,
 }
 

@@ -47,13 +47,15 @@ def command(game: str | None, players: int | None, language: str, server: str | 
 @asynccontextmanager
 async def _own_server(language: str) -> AsyncIterator[Client]:
     # Imported here, so that a demo against another server starts sooner.
-    from facedown_service.config import Config
+    from facedown_engine import GAMES
+    from facedown_service.base.clock import Clock
+    from facedown_service.base.config import Config
     from facedown_service.server import running
 
     with TemporaryDirectory(prefix="facedown-demo-") as folder:
         config = Config(grpc_port=0, http_port=0, data_file=Path(folder, "tables.db"))
         async with (
-            running(config) as server,
+            running(config, GAMES, Clock()) as server,
             Client(f"{config.host}:{server.grpc_port}", language=language) as client,
         ):
             yield client

@@ -16,9 +16,11 @@ from urllib.parse import urlsplit
 import click
 import platformdirs
 
-from facedown_service.config import Config, Tls
-from facedown_service.limits import Limits
-from facedown_service.logs import log_as_json, log_loop_failure
+from facedown_engine import GAMES
+from facedown_service.base.clock import Clock
+from facedown_service.base.config import Config, Tls
+from facedown_service.base.limits import Limits
+from facedown_service.base.logs import log_as_json, log_loop_failure
 from facedown_service.server import CannotStart, Server, running
 
 if sys.platform == "win32":
@@ -225,7 +227,7 @@ async def _serve(config: Config) -> None:
     for number in (signal.SIGTERM, signal.SIGINT):
         with suppress(NotImplementedError):
             loop.add_signal_handler(number, stop.set)
-    async with running(config) as server:
+    async with running(config, GAMES, Clock()) as server:
         _greet(config, server)
         await stop.wait()
         log.info("Stopping")

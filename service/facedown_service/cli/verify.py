@@ -7,8 +7,8 @@ import click
 
 from facedown.v1 import table_pb2, table_service_pb2
 from facedown_engine.replay import ReplayMismatch, check_replay
-from facedown_service import json_in
-from facedown_service.errors import ApiError
+from facedown_service.base.errors import ApiError
+from facedown_service.transports.codec import json_in
 
 MAX_FILE_BYTES = 32 * 1024 * 1024
 

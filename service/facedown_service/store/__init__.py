@@ -1,44 +1,12 @@
 """Where tables are kept: Redis, or an embedded SQLite file."""
 
-from facedown_service.config import Config
-from facedown_service.store.contract import (
-    CLOCK_GAP_MS,
-    REVISION_BYTES,
-    DueRows,
-    Outcome,
-    Pulse,
-    Receipt,
-    Standing,
-    Store,
-    Stored,
-    StoreMisconfigured,
-    StoreUnavailable,
-    Version,
-    Waker,
-    Write,
-)
+from facedown_service.base.clock import Clock
+from facedown_service.base.config import Config
+from facedown_service.store.contract import Store, StoreMisconfigured
 from facedown_service.store.sqlite.store import SqliteStore
 
-__all__ = [
-    "CLOCK_GAP_MS",
-    "REVISION_BYTES",
-    "DueRows",
-    "Outcome",
-    "Pulse",
-    "Receipt",
-    "Standing",
-    "Store",
-    "StoreMisconfigured",
-    "StoreUnavailable",
-    "Stored",
-    "Version",
-    "Waker",
-    "Write",
-    "store_for",
-]
 
-
-def store_for(config: Config) -> Store:
+def store_for(config: Config, clock: Clock) -> Store:
     """The store that the settings name, not yet opened. Its `str` is safe to print."""
     if config.redis_url:
         # Imported here, as redis-py is slow to load and the embedded store does without it.
@@ -46,5 +14,5 @@ def store_for(config: Config) -> Store:
 
         return RedisStore(config.redis_url, prefix=config.redis_prefix, replicas=config.redis_wait)
     if config.data_file:
-        return SqliteStore(config.data_file)
+        return SqliteStore(config.data_file, clock)
     raise StoreMisconfigured("There is no store: give a Redis URL or a data file.")

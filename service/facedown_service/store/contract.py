@@ -1,7 +1,7 @@
-"""What the use cases ask of a store. Records and log entries are opaque to it.
+"""What the service asks of a store. Records and log entries are opaque to it.
 
 Times are milliseconds since the epoch, by the caller's clock. A table's id, its join codes and
-its receipts' keys each start with the letter of their shard: see `shards`.
+its receipts' keys each start with the letter of their shard: see `base.shards`.
 """
 
 from abc import ABC, abstractmethod
@@ -10,7 +10,8 @@ from enum import Enum
 
 from msgspec import Struct
 
-REVISION_BYTES = 8
+from facedown_service.base.effects import Effect, Standing
+
 CLOCK_GAP_MS = 10_000
 """A due-queue that nobody has looked at for this long has been through an outage."""
 
@@ -21,13 +22,6 @@ class StoreUnavailable(Exception):
 
 class StoreMisconfigured(Exception):
     """The store cannot be used as it is set up. The text is one plain line, with no password."""
-
-
-class Standing(Enum):
-    """What the store knows of a token that is not in a table's record."""
-
-    SPECTATOR = b"s"
-    REMOVED = b"r"
 
 
 class Stored(Struct, frozen=True):
@@ -74,18 +68,8 @@ class Write(Struct, frozen=True):
     due_at: int | None = None
     """The table's row in the due-queue after the write; None for no row."""
     version: Version | None = None
-    """None wakes nobody, and goes only with a change of `due_at`, a new spectator or `erase`."""
-    retired_code: str | None = None
-    """The code that `join_code` replaces. Then, as for a new table, `join_code` must be free."""
-    removed_token: bytes | None = None
-    """The hash of a player's or the host's token, to be known as `Standing.REMOVED`."""
-    spectator_token: bytes | None = None
-    """A token's hash, to be known as `Standing.SPECTATOR`. Adding one twice counts once."""
-    max_spectators: int = 0
-    standings_from: str | None = None
-    """For a new table: the table whose standings it starts with."""
-    erase: bool = False
-    """Removes all that belongs to the table, and wakes its watchers."""
+    """None wakes nobody, and goes only with a change of `due_at`, `AdmitSpectator` or `Erase`."""
+    effects: tuple[Effect, ...] = ()
 
 
 class Outcome(Enum):
@@ -95,8 +79,8 @@ class Outcome(Enum):
     TOO_MANY_SPECTATORS = 2
 
 
-class Pulse(Struct, frozen=True):
-    """A watched table's signs of life."""
+class WatchedTable(Struct, frozen=True):
+    """What a replica checks of a table that it watches."""
 
     revision: bytes | None
     """None if the table is gone."""
@@ -162,12 +146,12 @@ class Store(ABC):
     def unsubscribe(self, table_id: str) -> None: ...
 
     @abstractmethod
-    async def attend(
+    async def renew_leases(
         self, replica: str, leases: Mapping[str, Mapping[str, int]], *, announce: bool = False
-    ) -> Mapping[str, Pulse]:
+    ) -> Mapping[str, WatchedTable]:
         """Sets when this replica's leases end, by table and player id, for tables of one shard.
 
-        A table may come with no leases, just for its pulse. Nothing is written for one that is
+        A table may come with no leases, just to be checked. Nothing is written for one that is
         gone. `announce` wakes the tables' watchers.
         """
 

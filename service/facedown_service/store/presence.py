@@ -17,7 +17,7 @@ def latest_ends(presence: bytes | None) -> dict[str, int]:
 
 
 def with_leases(presence: bytes | None, replica: str, leases: Mapping[str, int]) -> bytes:
-    """On Redis, attend.lua does the same."""
+    """On Redis, renew_leases.lua does the same."""
     players = _decode(presence) if presence else {}
     for player, end in leases.items():
         ends = players.get(player, {}) | {replica: end}

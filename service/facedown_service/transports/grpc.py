@@ -6,16 +6,17 @@ from typing import Any, NoReturn
 from urllib.parse import unquote
 
 import grpc
-from google.protobuf.message import DecodeError, Message
+from google.protobuf.message import Message
 from grpc_health.v1 import health, health_pb2, health_pb2_grpc
 from grpc_reflection.v1alpha import reflection
 
-from facedown_service import limits
-from facedown_service.caller import Caller
-from facedown_service.config import Config
-from facedown_service.edge import Edge
-from facedown_service.errors import ApiError, Reason
-from facedown_service.transports.methods import METHODS, SERVICE, Method
+from facedown_service.api.auth import Credentials
+from facedown_service.api.dispatch import Dispatcher
+from facedown_service.api.methods import METHODS, SERVICE, Method
+from facedown_service.base import limits
+from facedown_service.base.config import Config
+from facedown_service.base.errors import ApiError
+from facedown_service.transports import codec
 
 Context = grpc.aio.ServicerContext[bytes, bytes]
 
@@ -39,8 +40,8 @@ _OPTIONS = {
 
 
 class GrpcServer:
-    def __init__(self, edge: Edge, config: Config) -> None:
-        self._edge = edge
+    def __init__(self, dispatcher: Dispatcher, config: Config) -> None:
+        self._dispatcher = dispatcher
         self._config = config
         self._server = grpc.aio.server(options=list(_OPTIONS.items()))
         self._health = health.aio.HealthServicer()
@@ -82,14 +83,16 @@ class GrpcServer:
     def _handler(self, method: Method) -> "grpc.RpcMethodHandler[Any, Any]":
         async def call(data: bytes, context: Context) -> bytes:
             try:
-                response = await self._edge.call(method, self._read(method, data), self._caller(context))
+                response = await self._dispatcher.call(
+                    method, _read(method, data), self._credentials(context)
+                )
             except ApiError as error:
                 await _refuse(context, error)
             return response.SerializeToString()
 
         async def stream(data: bytes, context: Context) -> None:
             try:
-                messages = self._edge.stream(method, self._read(method, data), self._caller(context))
+                messages = self._dispatcher.stream(method, _read(method, data), self._credentials(context))
                 async with aclosing(messages):
                     while True:
                         await context.write((await anext(messages)).SerializeToString())
@@ -100,18 +103,7 @@ class GrpcServer:
             return grpc.unary_stream_rpc_method_handler(stream)
         return grpc.unary_unary_rpc_method_handler(call)
 
-    def _read(self, method: Method, data: bytes) -> Message:
-        if len(data) > limits.REQUEST_BYTES:
-            error = ApiError(Reason.LIMIT_REACHED, f"A request may be at most {limits.REQUEST_BYTES} bytes.")
-        else:
-            try:
-                return method.request_type.FromString(data)
-            except DecodeError:
-                error = ApiError(Reason.INVALID_FIELD, f"The request is not a valid {method.name}Request.")
-        self._edge.refused(method, error)
-        raise error
-
-    def _caller(self, context: Context) -> Caller:
+    def _credentials(self, context: Context) -> Credentials:
         authorization = forwarded = ""
         for key, value in context.invocation_metadata() or ():
             if key == "authorization":
@@ -119,7 +111,12 @@ class GrpcServer:
             elif key == self._config.client_address_header:
                 forwarded = str(value)
         # A peer looks like "ipv4:127.0.0.1:5678" or "ipv6:%5B::1%5D:5678".
-        return Caller.of(authorization, unquote(context.peer()).partition(":")[2], forwarded)
+        return Credentials.of(authorization, unquote(context.peer()).partition(":")[2], forwarded)
+
+
+def _read(method: Method, data: bytes) -> Message:
+    with codec.reading(method):
+        return codec.from_binary(method, data)
 
 
 async def _refuse(context: Context, error: ApiError) -> NoReturn:

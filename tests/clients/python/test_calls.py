@@ -16,7 +16,7 @@ from facedown_client import (
     Unauthenticated,
 )
 from facedown_client._connections import Address
-from facedown_service.errors import ApiError, Reason
+from facedown_service.base.errors import ApiError, Reason
 from tests.clients.relay import fail_with
 from tests.support.tools import ROOT
 

@@ -4,7 +4,7 @@ import grpc
 import pytest
 
 from facedown_client import Client, LimitReached, NotFound, ServerFault, Unauthenticated, Unavailable
-from facedown_service.errors import ApiError, Reason
+from facedown_service.base.errors import ApiError, Reason
 from tests.clients.nowhere import dead_address
 from tests.clients.relay import end_quietly, fail_with, lose_reply, refuse, stall
 

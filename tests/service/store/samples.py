@@ -8,16 +8,13 @@ from contextlib import asynccontextmanager
 import pytest
 from msgspec.structs import replace
 
-from facedown_service.config import Config
-from facedown_service.store import (
+from facedown_service.base.clock import Clock
+from facedown_service.base.config import Config
+from facedown_service.base.effects import (
     REVISION_BYTES,
-    Outcome,
-    StoreMisconfigured,
-    StoreUnavailable,
-    Version,
-    Write,
-    store_for,
 )
+from facedown_service.store import store_for
+from facedown_service.store.contract import Outcome, StoreMisconfigured, StoreUnavailable, Version, Write
 from tests.support import waiting
 
 DAY = 86_400_000
@@ -67,7 +64,7 @@ async def eventually(condition):
 @asynccontextmanager
 async def opened(**settings):
     """An open store, with `.wakes` listing what it has woken for."""
-    store = store_for(Config(**settings))
+    store = store_for(Config(**settings), Clock())
     store.wakes = []
     await store.open(lambda *wake: store.wakes.append(wake))
     try:

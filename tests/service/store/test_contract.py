@@ -5,9 +5,24 @@ from contextlib import contextmanager
 
 import pytest
 
-from facedown_service.store import CLOCK_GAP_MS, DueRows, Outcome, Pulse, Receipt, Standing, StoreUnavailable
+from facedown_service.base.effects import (
+    AdmitSpectator,
+    Erase,
+    InheritStandings,
+    RetireCode,
+    Revoke,
+    Standing,
+)
+from facedown_service.base.shards import SHARDS
+from facedown_service.store.contract import (
+    CLOCK_GAP_MS,
+    DueRows,
+    Outcome,
+    Receipt,
+    StoreUnavailable,
+    WatchedTable,
+)
 from facedown_service.store.presence import FORGET_AFTER_MS
-from facedown_service.store.shards import SHARDS
 from tests.service.store.samples import (
     DAY,
     after,
@@ -126,7 +141,9 @@ class TestCommitting:
         receipt = Receipt(name(), b"made", DAY)
         first = await committed(store, new_table(due_at=1), receipt)
         second = await committed(store, after(first, due_at=2))
-        third = await committed(store, after(second, join_code=name(), retired_code=first.join_code))
+        third = await committed(
+            store, after(second, join_code=name(), effects=(RetireCode(first.join_code),))
+        )
         last = await committed(store, after(third, due_at=4))
 
         await committed(store, first, receipt)
@@ -140,15 +157,15 @@ class TestCommitting:
     async def test_a_repeat_without_a_version_knows_its_success(self, store):
         first = await committed(store, new_table())
         receipt = Receipt(name(), b"salt", DAY)
-        join = await committed(store, beside(first, spectator_token=b"t", max_spectators=1), receipt)
+        join = await committed(store, beside(first, effects=(AdmitSpectator(b"t", 1),)), receipt)
         await committed(store, join, receipt)
-        rival = beside(first, spectator_token=b"other", max_spectators=9)
+        rival = beside(first, effects=(AdmitSpectator(b"other", 9),))
         assert await store.commit([rival], receipt) is Outcome.CONFLICT
 
         second = await committed(store, after(first))
         await committed(store, join, receipt)
         assert await store.commit([rival]) is Outcome.CONFLICT
-        erase = await committed(store, beside(second, erase=True))
+        erase = await committed(store, beside(second, effects=(Erase(),)))
         await committed(store, erase)
 
     async def test_writes_are_made_together_or_not_at_all(self, store):
@@ -176,19 +193,19 @@ class TestCommitting:
     async def test_a_join_code_is_replaced_only_by_a_free_one(self, store):
         mine, theirs = await committed(store, new_table()), await committed(store, new_table())
         assert await store.commit([new_table(join_code=theirs.join_code)]) is Outcome.CONFLICT
-        theft = after(mine, join_code=theirs.join_code, retired_code=mine.join_code)
+        theft = after(mine, join_code=theirs.join_code, effects=(RetireCode(mine.join_code),))
         assert await store.commit([theft]) is Outcome.CONFLICT
 
-        renewed = await committed(store, after(mine, join_code=name(), retired_code=mine.join_code))
+        renewed = await committed(store, after(mine, join_code=name(), effects=(RetireCode(mine.join_code),)))
         assert await store.find_table(renewed.join_code) == mine.table_id
         assert await store.find_table(mine.join_code) is None
         assert await store.find_table(theirs.join_code) == theirs.table_id
 
     async def test_erasing_leaves_nothing(self, store):
-        write = await committed(store, new_table(due_at=1, removed_token=b"t"))
-        await store.attend("r", {write.table_id: {"p": 5}})
-        assert await store.commit([beside(after(write), erase=True)]) is Outcome.CONFLICT
-        await committed(store, beside(write, erase=True))
+        write = await committed(store, new_table(due_at=1, effects=(Revoke(b"t"),)))
+        await store.renew_leases("r", {write.table_id: {"p": 5}})
+        assert await store.commit([beside(after(write), effects=(Erase(),))]) is Outcome.CONFLICT
+        await committed(store, beside(write, effects=(Erase(),)))
         assert await store.load(write.table_id) is None
         assert await store.find_table(write.join_code) is None
         assert await store.claim_due("A", 0, 9, 1) == DueRows([], None, 0)
@@ -202,8 +219,8 @@ class TestStandings:
     async def test_spectators_are_limited_and_count_once(self, store):
         table = await committed(store, new_table())
         for token in (b"\0\xff", b"revision", b"\0\xff"):
-            await committed(store, beside(table, spectator_token=token, max_spectators=2))
-        third, receipt = beside(table, spectator_token=b"c", max_spectators=2), Receipt(name(), b"v", DAY)
+            await committed(store, beside(table, effects=(AdmitSpectator(token, 2),)))
+        third, receipt = beside(table, effects=(AdmitSpectator(b"c", 2),)), Receipt(name(), b"v", DAY)
         assert await store.commit([third], receipt) is Outcome.TOO_MANY_SPECTATORS
         assert await store.find_receipt(receipt.key) is None
         assert await standing(store, table, b"c") is None
@@ -211,29 +228,29 @@ class TestStandings:
         assert (await store.load(table.table_id)).revision == table.version.revision
 
     async def test_a_removed_player_is_known_and_takes_no_spectators_place(self, store):
-        table = await committed(store, after(await committed(store, new_table()), removed_token=b"a"))
-        await committed(store, beside(table, spectator_token=b"b", max_spectators=1))
+        table = await committed(store, after(await committed(store, new_table()), effects=(Revoke(b"a"),)))
+        await committed(store, beside(table, effects=(AdmitSpectator(b"b", 1),)))
         assert await standing(store, table, b"a") is Standing.REMOVED
-        full = beside(table, spectator_token=b"c", max_spectators=1)
+        full = beside(table, effects=(AdmitSpectator(b"c", 1),))
         assert await store.commit([full]) is Outcome.TOO_MANY_SPECTATORS
 
     async def test_a_new_table_can_start_with_anothers_standings(self, store):
-        old = await committed(store, new_table(spectator_token=b"s", max_spectators=1, removed_token=b"r"))
-        await store.attend("r", {old.table_id: {"p": 5}})
-        new = new_table(standings_from=old.table_id)
+        old = await committed(store, new_table(effects=(AdmitSpectator(b"s", 1), Revoke(b"r"))))
+        await store.renew_leases("r", {old.table_id: {"p": 5}})
+        new = new_table(effects=(InheritStandings(old.table_id),))
         assert await store.commit([after(old), new]) is Outcome.COMMITTED
         assert await standing(store, new, b"s") is Standing.SPECTATOR
         assert await standing(store, new, b"r") is Standing.REMOVED
         stored = await store.load(new.table_id)
         assert (stored.record, stored.presence) == (new.version.record, {})
-        full = beside(new, spectator_token=b"t", max_spectators=1)
+        full = beside(new, effects=(AdmitSpectator(b"t", 1),))
         assert await store.commit([full]) is Outcome.TOO_MANY_SPECTATORS
 
 
 class TestExpiry:
     async def test_all_of_a_table_expires_together(self, store):
         receipt = Receipt(name(), b"v", 50)
-        first = await committed(store, new_table(removed_token=b"t"), receipt)
+        first = await committed(store, new_table(effects=(Revoke(b"t"),)), receipt)
         last = await committed(store, after(first, ttl=100, due_at=1))
         await expired(store, last)
         assert await store.find_table(last.join_code) is None
@@ -263,11 +280,11 @@ class TestWaking:
         await watch(store, first)
         await committed(store, after(unwatched))
         await committed(store, beside(first, due_at=1))
-        await store.attend("r", {first.table_id: {"p": 1}})
+        await store.renew_leases("r", {first.table_id: {"p": 1}})
         second = await committed(store, after(first))
-        await store.attend("r", {first.table_id: {}}, announce=True)
-        third = await committed(store, after(second, removed_token=b"t"))
-        await committed(store, beside(third, erase=True))
+        await store.renew_leases("r", {first.table_id: {}}, announce=True)
+        third = await committed(store, after(second, effects=(Revoke(b"t"),)))
+        await committed(store, beside(third, effects=(Erase(),)))
 
         await eventually(lambda: len(store.wakes) >= 4)
         revisions = [second.version.revision, b"", third.version.revision, b""]
@@ -296,31 +313,36 @@ class TestPresence:
     async def test_the_latest_lease_on_any_replica_counts(self, store):
         table, start = await committed(store, new_table()), now()
 
-        async def attend(replica, **ends):
-            pulses = await store.attend(replica, {table.table_id: {p: start + at for p, at in ends.items()}})
-            assert pulses[table.table_id].presence == (await store.load(table.table_id)).presence
-            return {player: at - start for player, at in pulses[table.table_id].presence.items()}
+        async def renew(replica, **ends):
+            watched = await store.renew_leases(
+                replica, {table.table_id: {p: start + at for p, at in ends.items()}}
+            )
+            assert watched[table.table_id].presence == (await store.load(table.table_id)).presence
+            return {player: at - start for player, at in watched[table.table_id].presence.items()}
 
-        assert await attend("one", ann=5000, bo=5000) == {"ann": 5000, "bo": 5000}
-        assert await attend("two", ann=6000) == {"ann": 6000, "bo": 5000}
-        assert await attend("two", ann=1000) == {"ann": 5000, "bo": 5000}
-        assert await attend("one", ann=0, bo=-10) == {"ann": 1000, "bo": -10}
-        assert await attend("three") == {"ann": 1000, "bo": -10}
+        assert await renew("one", ann=5000, bo=5000) == {"ann": 5000, "bo": 5000}
+        assert await renew("two", ann=6000) == {"ann": 6000, "bo": 5000}
+        assert await renew("two", ann=1000) == {"ann": 5000, "bo": 5000}
+        assert await renew("one", ann=0, bo=-10) == {"ann": 1000, "bo": -10}
+        assert await renew("three") == {"ann": 1000, "bo": -10}
 
     async def test_leases_of_long_gone_replicas_are_forgotten(self, store):
         table_id = (await committed(store, new_table())).table_id
-        await store.attend("old", {table_id: {"1": 100, "2": 100}})
-        await store.attend("new", {table_id: {"1": 101 + FORGET_AFTER_MS}})
-        pulses = await store.attend("new", {table_id: {"1": 7}})
-        assert pulses[table_id].presence == {"1": 7, "2": 100}
+        await store.renew_leases("old", {table_id: {"1": 100, "2": 100}})
+        await store.renew_leases("new", {table_id: {"1": 101 + FORGET_AFTER_MS}})
+        watched = await store.renew_leases("new", {table_id: {"1": 7}})
+        assert watched[table_id].presence == {"1": 7, "2": 100}
 
-    async def test_a_pulse_tells_which_tables_are_gone(self, store):
+    async def test_renewing_tells_which_tables_are_gone(self, store):
         here, gone = await committed(store, new_table()), new_table()
-        pulses = await store.attend("r", {gone.table_id: {"p": 1}, here.table_id: {}})
-        assert pulses == {gone.table_id: Pulse(None, {}), here.table_id: Pulse(here.version.revision, {})}
+        watched = await store.renew_leases("r", {gone.table_id: {"p": 1}, here.table_id: {}})
+        assert watched == {
+            gone.table_id: WatchedTable(None, {}),
+            here.table_id: WatchedTable(here.version.revision, {}),
+        }
         await committed(store, gone)
         assert (await store.load(gone.table_id)).presence == {}
-        assert await store.attend("r", {}) == {}
+        assert await store.renew_leases("r", {}) == {}
 
 
 class TestDueQueue:

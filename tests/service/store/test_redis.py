@@ -5,9 +5,10 @@ import re
 
 import pytest
 
-from facedown_service.store import Receipt, StoreUnavailable
+from facedown_service.base.effects import AdmitSpectator, Erase, RetireCode, Revoke
+from facedown_service.base.shards import SHARDS
+from facedown_service.store.contract import Receipt, StoreUnavailable
 from facedown_service.store.redis.store import FORMAT
-from facedown_service.store.shards import SHARDS
 from tests.service.store.samples import (
     DAY,
     after,
@@ -26,10 +27,14 @@ from tests.support.tools import ROOT
 
 async def test_keys_take_the_prefix_and_only_a_shards_own_never_expire(redis):
     async with opened(redis_url=redis.url, redis_prefix="mine:") as store:
-        first = await committed(store, new_table(due_at=5, removed_token=b"t"), Receipt("Arequest", b"", DAY))
-        await committed(store, after(first, join_code="ACODE", retired_code=first.join_code, due_at=5))
+        first = await committed(
+            store, new_table(due_at=5, effects=(Revoke(b"t"),)), Receipt("Arequest", b"", DAY)
+        )
+        await committed(
+            store, after(first, join_code="ACODE", effects=(RetireCode(first.join_code),), due_at=5)
+        )
         await watch(store, first)
-        await store.attend("r", {first.table_id: {"p": 1}, name(): {"p": 1}})
+        await store.renew_leases("r", {first.table_id: {"p": 1}, name(): {"p": 1}})
         await store.claim_due("A", 1, 1, 1)
         await store.count("10.0.0.1", 1, DAY)
         assert redis.call("PUBSUB", "SHARDCHANNELS") == [f"mine:{{A}}:table:{first.table_id}".encode()]
@@ -94,14 +99,14 @@ async def test_the_documented_acl_is_enough_and_a_narrower_one_is_refused(redis)
     url = f"redis://facedown:PASSWORD@127.0.0.1:{redis.port}/1"
     redis.call("ACL", "SETUSER", "facedown", *rules)
     async with opened(redis_url=url) as store:
-        first = new_table(due_at=1, spectator_token=b"t", max_spectators=1)
+        first = new_table(due_at=1, effects=(AdmitSpectator(b"t", 1),))
         await watch(store, first)
         second = await committed(store, after(await committed(store, first), due_at=1))
         await woken(store, second, second.version.revision)
-        assert await store.attend("r", {first.table_id: {"p": 1}})
+        assert await store.renew_leases("r", {first.table_id: {"p": 1}})
         assert (await store.claim_due("A", 1, 1, 1)).table_ids == [first.table_id]
         await store.count("key", 1, DAY)
-        await committed(store, beside(second, erase=True))
+        await committed(store, beside(second, effects=(Erase(),)))
     assert redis.call("ACL", "LOG") == []
 
     for narrower in ("resetchannels", "resetkeys", "-evalsha"):

@@ -4,9 +4,9 @@ import asyncio
 
 import pytest
 
-from facedown_service.store import StoreUnavailable
-from facedown_service.store.redis.router import LOCATE_EVERY_SECONDS
-from facedown_service.store.shards import SHARDS
+from facedown_service.base.shards import SHARDS
+from facedown_service.store.contract import StoreUnavailable
+from facedown_service.store.redis.client.router import LOCATE_EVERY_SECONDS
 from tests.service.store.samples import (
     after,
     committed,

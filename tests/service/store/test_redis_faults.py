@@ -5,7 +5,8 @@ import random
 
 import pytest
 
-from facedown_service.store import StoreUnavailable
+from facedown_service.base.effects import Revoke
+from facedown_service.store.contract import StoreUnavailable
 from tests.service.store.samples import (
     after,
     committed,
@@ -48,7 +49,7 @@ async def table(store):
 
 
 @pytest.mark.parametrize("built_on", [False, True])
-@pytest.mark.parametrize("changes", [{}, {"removed_token": b"t"}], ids=["ordinary", "general"])
+@pytest.mark.parametrize("changes", [{}, {"effects": (Revoke(b"t"),)}], ids=["ordinary", "general"])
 async def test_a_commit_whose_reply_is_lost_counts_once(proxy, store, other, table, changes, built_on):
     lost = after(table, **changes)
     proxy.lose_reply_to(lost.version.entry)

@@ -1,8 +1,11 @@
 import pytest
 
-from facedown_service.config import Config
-from facedown_service.store import StoreMisconfigured, store_for
-from facedown_service.store.redis.url import parse_url
+from facedown_service.base.clock import Clock
+from facedown_service.base.clock import Clock
+from facedown_service.base.config import Config
+from facedown_service.store import store_for
+from facedown_service.store.contract import StoreMisconfigured
+from facedown_service.store.redis.client.url import parse_url
 
 
 @pytest.mark.parametrize(
@@ -24,7 +27,7 @@ from facedown_service.store.redis.url import parse_url
 def test_a_url_is_read_and_shown_without_its_login(url, shown, username, password):
     parsed = parse_url(url)
     assert (parsed.access.username, parsed.access.password) == (username, password)
-    assert str(store_for(Config(redis_url=url))) == f"Redis at {shown}"
+    assert str(store_for(Config(redis_url=url), Clock())) == f"Redis at {shown}"
     assert password is None or password not in repr(parsed)
 
 
@@ -57,10 +60,10 @@ def test_sentinels_have_a_login_of_their_own():
 )
 def test_a_bad_url_is_refused_without_being_quoted(url, cause):
     with pytest.raises(StoreMisconfigured, match=cause) as refusal:
-        store_for(Config(redis_url=url))
+        store_for(Config(redis_url=url), Clock())
     assert "secret" not in str(refusal.value)
 
 
 def test_a_prefix_cannot_move_keys_out_of_their_shard():
     with pytest.raises(StoreMisconfigured, match="prefix"):
-        store_for(Config(redis_url="redis://localhost", redis_prefix="{all}:"))
+        store_for(Config(redis_url="redis://localhost", redis_prefix="{all}:"), Clock())

@@ -9,7 +9,8 @@ from contextlib import closing
 
 import pytest
 
-from facedown_service.store import Receipt
+from facedown_service.base.effects import Revoke
+from facedown_service.store.contract import Receipt
 from facedown_service.store.sqlite.file import FORMAT
 from tests.service.store.samples import committed, eventually, name, new_table, now, opened, refusal_of
 from tests.support.tools import ROOT
@@ -110,7 +111,7 @@ async def test_a_folder_that_cannot_be_made_is_refused(file):
 
 async def test_expired_rows_are_swept(file):
     async with opened(data_file=file) as store:
-        await committed(store, new_table(ttl=5, removed_token=b"t"), Receipt(name(), b"v", 5))
+        await committed(store, new_table(ttl=5, effects=(Revoke(b"t"),)), Receipt(name(), b"v", 5))
         await store.count("key", 1, 5)
         await committed(store, new_table())
         start = now()

@@ -13,7 +13,7 @@ from uuid import uuid4
 
 from google.protobuf.json_format import MessageToDict
 
-from facedown_service.tables.formats import FORMAT
+from facedown_service.runtime.formats import FORMAT
 from tests.support.people import connected
 from tests.support.redis import redis_server
 from tests.support.servers import serve

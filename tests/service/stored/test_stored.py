@@ -9,7 +9,7 @@ from google.protobuf.json_format import ParseDict
 
 from facedown.v1 import table_pb2
 from facedown_engine.replay import check_replay
-from facedown_service.tables.formats import FORMAT
+from facedown_service.runtime.formats import FORMAT
 from tests.service.stored.record import SAMPLES
 from tests.support.people import Person, connected, play_out, refused
 from tests.support.redis import redis_server

@@ -2,7 +2,17 @@
 
 from facedown.criminaldance.v1 import criminal_dance_pb2
 from facedown_engine.contract import Game
-from facedown_engine.games.criminal_dance import bot, cards, choices, events, rules, scoring, setup, views
+from facedown_engine.games.criminal_dance import (
+    bot,
+    cards,
+    choices,
+    events,
+    rules,
+    scoring,
+    setup,
+    text,
+    views,
+)
 from facedown_engine.games.criminal_dance.audit import AUDIT
 from facedown_engine.games.criminal_dance.state import State
 
@@ -29,5 +39,6 @@ GAME = Game(
     ends_round=events.ends_round,
     deduce=bot.deduce,
     beliefs=bot.beliefs,
+    texts=text,
     audit=AUDIT,
 )

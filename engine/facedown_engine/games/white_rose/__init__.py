@@ -2,7 +2,17 @@
 
 from facedown.whiterose.v1 import white_rose_pb2 as pb
 from facedown_engine.contract import Game
-from facedown_engine.games.white_rose import actions, bot, choices, endings, refusals, rules, setup, views
+from facedown_engine.games.white_rose import (
+    actions,
+    bot,
+    choices,
+    endings,
+    refusals,
+    rules,
+    setup,
+    text,
+    views,
+)
 from facedown_engine.games.white_rose.audit import AUDIT
 from facedown_engine.games.white_rose.cards import PLAYER_COUNTS
 from facedown_engine.games.white_rose.state import State
@@ -26,9 +36,9 @@ GAME = Game(
     broken_rule=refusals.broken_rule,
     board=views.board,
     secrets=views.secrets,
-    starts_afresh=lambda event: False,
     ends_round=lambda event: event.HasField("revealed"),
     deduce=bot.deduce,
     beliefs=bot.beliefs,
+    texts=text,
     audit=AUDIT,
 )

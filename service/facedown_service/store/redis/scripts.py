@@ -15,7 +15,7 @@ class Script:
 
 
 ADVANCE = Script("advance")
-ATTEND = Script("attend")
+RENEW_LEASES = Script("renew_leases")
 CLAIM_DUE = Script("claim_due")
 COMMIT = Script("commit")
 COUNT = Script("count")

@@ -4,33 +4,41 @@ import logging
 import re
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from typing import assert_never
 
 from msgspec import msgpack
 
+from facedown_service.base.effects import (
+    AdmitSpectator,
+    Erase,
+    InheritStandings,
+    RetireCode,
+    Revoke,
+    Standing,
+)
+from facedown_service.base.shards import SHARDS, shard_for
 from facedown_service.store import presence
 from facedown_service.store.contract import (
     CLOCK_GAP_MS,
     DueRows,
     Outcome,
-    Pulse,
     Receipt,
-    Standing,
     Store,
     Stored,
     StoreMisconfigured,
     StoreUnavailable,
     Version,
     Waker,
+    WatchedTable,
     Write,
 )
 from facedown_service.store.redis import scripts
-from facedown_service.store.redis.failures import Unusable
+from facedown_service.store.redis.client.failures import Unusable
+from facedown_service.store.redis.client.link import Argument
+from facedown_service.store.redis.client.router import Router
+from facedown_service.store.redis.client.subscriber import Subscriber
+from facedown_service.store.redis.client.url import Address, parse_url
 from facedown_service.store.redis.keys import Keys
-from facedown_service.store.redis.link import Argument
-from facedown_service.store.redis.router import Router
-from facedown_service.store.redis.subscriber import Subscriber
-from facedown_service.store.redis.url import Address, parse_url
-from facedown_service.store.shards import SHARDS, shard_for
 
 log = logging.getLogger(__name__)
 
@@ -101,7 +109,7 @@ class RedisStore(Store):
     async def commit(self, writes: Sequence[Write], receipt: Receipt | None = None) -> Outcome:
         write = writes[0]
         home = self._home(write.table_id)
-        if len(writes) == 1 and receipt is None and write.version and _only_advances(write):
+        if write.version and write.expected and not (write.effects or receipt or writes[1:]):
             script, keys, arguments = scripts.ADVANCE, _keys(home, write), _arguments(write, write.version)
         else:
             script, (keys, arguments) = scripts.COMMIT, _general_commit(home, writes, receipt)
@@ -113,15 +121,15 @@ class RedisStore(Store):
     def unsubscribe(self, table_id: str) -> None:
         self._subscriber.unsubscribe(table_id)
 
-    async def attend(
+    async def renew_leases(
         self, replica: str, leases: Mapping[str, Mapping[str, int]], *, announce: bool = False
-    ) -> Mapping[str, Pulse]:
+    ) -> Mapping[str, WatchedTable]:
         if not leases:
             return {}
         home = self._home(next(iter(leases)))
-        pulses = await self._router.run(
+        watched = await self._router.run(
             home,
-            scripts.ATTEND,
+            scripts.RENEW_LEASES,
             [home.table(table_id) for table_id in leases],
             replica,
             msgpack.encode([dict(ends) for ends in leases.values()]),
@@ -129,8 +137,8 @@ class RedisStore(Store):
             int(announce),
         )
         return {
-            table_id: Pulse(revision, presence.latest_ends(held))
-            for table_id, (revision, held) in zip(leases, pulses, strict=True)
+            table_id: WatchedTable(revision, presence.latest_ends(held))
+            for table_id, (revision, held) in zip(leases, watched, strict=True)
         }
 
     async def claim_due(self, shard: str, now: int, limit: int, lease_ms: int) -> DueRows:
@@ -184,12 +192,6 @@ def _span(after: int, limit: int) -> tuple[int, int]:
     return first, first + limit - 1
 
 
-def _only_advances(write: Write) -> bool:
-    return write.expected is not None and not (
-        write.retired_code or write.removed_token or write.spectator_token or write.erase
-    )
-
-
 def _keys(home: Keys, write: Write) -> list[bytes]:
     return [home.table(write.table_id), home.log(write.table_id), home.code(write.join_code)]
 
@@ -213,20 +215,25 @@ NO_VERSION = Version(number=0, revision=b"", record=b"", entry=b"", expires_at=0
 def _general_commit(
     home: Keys, writes: Sequence[Write], receipt: Receipt | None
 ) -> tuple[list[bytes], list[Argument]]:
-    """The keys and arguments of commit.lua. A key that is not needed repeats another, to keep its place."""
-    keys = [home.receipt(receipt.key) if receipt else home.due]
-    arguments: list[Argument] = [receipt.ttl_ms, receipt.value] if receipt else [b"", b""]
+    """The keys and arguments of commit.lua, in the order in which it takes them."""
+    keys = [home.receipt(receipt.key)] if receipt else []
+    arguments: list[Argument] = [1, receipt.ttl_ms, receipt.value] if receipt else [b""]
     for write in writes:
         keys += _keys(home, write)
-        keys += [
-            home.code(write.retired_code or write.join_code),
-            home.table(write.standings_from or write.table_id),
-        ]
-        arguments += _arguments(write, write.version or NO_VERSION)
-        arguments += [
-            write.removed_token or b"",
-            write.spectator_token or b"",
-            write.max_spectators,
-            int(write.erase),
-        ]
+        arguments += [*_arguments(write, write.version or NO_VERSION), len(write.effects)]
+        for effect in write.effects:
+            arguments.append(type(effect).__name__)
+            match effect:
+                case RetireCode(join_code):
+                    keys.append(home.code(join_code))
+                case Revoke(token_hash):
+                    arguments.append(token_hash)
+                case AdmitSpectator(token_hash, most):
+                    arguments += [token_hash, most]
+                case InheritStandings(table_id):
+                    keys.append(home.table(table_id))
+                case Erase():
+                    pass
+                case _:
+                    assert_never(effect)
     return keys, arguments

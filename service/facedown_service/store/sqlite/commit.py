@@ -2,10 +2,19 @@
 
 from collections.abc import Sequence
 from sqlite3 import Connection
-from typing import Any
+from typing import Any, assert_never
 
-from facedown_service.store.contract import Outcome, Receipt, Standing, Write
-from facedown_service.store.shards import shard_of
+from facedown_service.base.effects import (
+    AdmitSpectator,
+    Effect,
+    Erase,
+    InheritStandings,
+    RetireCode,
+    Revoke,
+    Standing,
+)
+from facedown_service.base.shards import shard_of
+from facedown_service.store.contract import Outcome, Receipt, Write
 
 
 def first(db: Connection, query: str, *values: object) -> Any:
@@ -44,7 +53,7 @@ def commit(db: Connection, writes: Sequence[Write], receipt: Receipt | None, now
     receipt_taken = receipt is not None and receipt_value(db, receipt.key, now) is not None
     if receipt_taken or any(_conflicts(db, write, now) for write in writes):
         return Outcome.COMMITTED if _was_made(db, writes, receipt, now) else Outcome.CONFLICT
-    if any(_overfills(db, write) for write in writes):
+    if any(_overfills(db, write.table_id, effect) for write in writes for effect in write.effects):
         return Outcome.TOO_MANY_SPECTATORS
 
     for write in writes:
@@ -59,8 +68,11 @@ def commit(db: Connection, writes: Sequence[Write], receipt: Receipt | None, now
 def _conflicts(db: Connection, write: Write, now: int) -> bool:
     if revision_of(db, write.table_id, now) != write.expected:
         return True
-    takes_code = write.expected is None or write.retired_code is not None
-    return takes_code and table_with_code(db, write.join_code, now) is not None
+    return _takes_code(write) and table_with_code(db, write.join_code, now) is not None
+
+
+def _takes_code(write: Write) -> bool:
+    return write.expected is None or any(isinstance(effect, RetireCode) for effect in write.effects)
 
 
 def _was_made(db: Connection, writes: Sequence[Write], receipt: Receipt | None, now: int) -> bool:
@@ -76,29 +88,25 @@ def _was_made(db: Connection, writes: Sequence[Write], receipt: Receipt | None, 
 
     signs = [receipt_value(db, receipt.key, now) == receipt.value] if receipt else []
     for write in writes:
-        if write.erase:
-            signs.append(revision_of(db, write.table_id, now) is None)
-        if write.spectator_token:
-            signs.append(standing_of(db, write.table_id, write.spectator_token) is not None)
+        for effect in write.effects:
+            if isinstance(effect, Erase):
+                signs.append(revision_of(db, write.table_id, now) is None)
+            elif isinstance(effect, AdmitSpectator):
+                signs.append(standing_of(db, write.table_id, effect.token_hash) is not None)
     return bool(signs) and all(signs)
 
 
-def _overfills(db: Connection, write: Write) -> bool:
-    table_id = write.standings_from or write.table_id
-    if not write.spectator_token or standing_of(db, table_id, write.spectator_token):
+def _overfills(db: Connection, table_id: str, effect: Effect) -> bool:
+    if not isinstance(effect, AdmitSpectator) or standing_of(db, table_id, effect.token_hash):
         return False
     query = "SELECT count(*) FROM standings WHERE table_id = ? AND standing = ?"
     spectators: int = first(db, query, table_id, Standing.SPECTATOR.value)
-    return spectators >= write.max_spectators
+    return spectators >= effect.most
 
 
 def _apply(db: Connection, write: Write, now: int) -> None:
     table_id, version = write.table_id, write.version
-    if write.erase:
-        db.execute("DELETE FROM tables WHERE id = ?", (table_id,))
-        return
-
-    if write.expected is None or write.retired_code:
+    if _takes_code(write):
         db.execute(
             "DELETE FROM tables WHERE (id = ? OR join_code = ?) AND expires_at <= ?",
             (table_id, write.join_code, now),
@@ -123,18 +131,25 @@ def _apply(db: Connection, write: Write, now: int) -> None:
         db.execute("INSERT INTO log VALUES (?, ?, ?)", (table_id, version.number, version.entry))
     else:
         db.execute("UPDATE tables SET due_at = ? WHERE id = ?", (write.due_at, table_id))
+    for effect in write.effects:
+        _apply_effect(db, table_id, effect)
 
-    if write.standings_from:
-        db.execute(
-            "INSERT INTO standings SELECT ?, token_hash, standing FROM standings WHERE table_id = ?",
-            (table_id, write.standings_from),
-        )
-    if write.spectator_token:
-        db.execute(
-            "INSERT OR IGNORE INTO standings VALUES (?, ?, ?)",
-            (table_id, write.spectator_token, Standing.SPECTATOR.value),
-        )
-    if write.removed_token:
-        db.execute(
-            "REPLACE INTO standings VALUES (?, ?, ?)", (table_id, write.removed_token, Standing.REMOVED.value)
-        )
+
+def _apply_effect(db: Connection, table_id: str, effect: Effect) -> None:
+    match effect:
+        case RetireCode():
+            pass  # The table's row holds its code.
+        case Revoke(token_hash):
+            db.execute(
+                "REPLACE INTO standings VALUES (?, ?, ?)", (table_id, token_hash, Standing.REMOVED.value)
+            )
+        case AdmitSpectator(token_hash):
+            row = table_id, token_hash, Standing.SPECTATOR.value
+            db.execute("INSERT OR IGNORE INTO standings VALUES (?, ?, ?)", row)
+        case InheritStandings(source):
+            copy = "INSERT INTO standings SELECT ?, token_hash, standing FROM standings WHERE table_id = ?"
+            db.execute(copy, (table_id, source))
+        case Erase():
+            db.execute("DELETE FROM tables WHERE id = ?", (table_id,))
+        case _:
+            assert_never(effect)

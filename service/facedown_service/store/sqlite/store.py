@@ -7,22 +7,23 @@ time than a trip to a thread would, and a call that never awaits cannot be cance
 import asyncio
 import logging
 import sqlite3
-import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
+from facedown_service.base.clock import Clock
+from facedown_service.base.effects import Erase
 from facedown_service.store import presence
 from facedown_service.store.contract import (
     CLOCK_GAP_MS,
     DueRows,
     Outcome,
-    Pulse,
     Receipt,
     Store,
     Stored,
     StoreUnavailable,
     Waker,
+    WatchedTable,
     Write,
 )
 from facedown_service.store.sqlite.commit import commit, first, receipt_value, standing_of, table_with_code
@@ -35,16 +36,13 @@ TIDY_EVERY_SECONDS = 1
 SWEEP_BATCH = {"tables": 50, "receipts": 1000, "counters": 1000}
 
 
-def _now() -> int:
-    return time.time_ns() // 1_000_000
-
-
 class SqliteStore(Store):
     _wake: Waker
     _tidying: asyncio.Task[None]
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, clock: Clock) -> None:
         self._path = path
+        self._clock = clock
         self._db: sqlite3.Connection | None = None
         self._watched: set[str] = set()
         # Per shard, the last look and the last outage's end. Saved once a second, to spare the disk.
@@ -75,7 +73,7 @@ class SqliteStore(Store):
         with self._transaction() as db:
             row = db.execute(
                 "SELECT revision, record, presence FROM tables WHERE id = ? AND expires_at > ?",
-                (table_id, _now()),
+                (table_id, self._clock.now()),
             ).fetchone()
             if row is None:
                 return None
@@ -90,18 +88,18 @@ class SqliteStore(Store):
 
     async def find_table(self, join_code: str) -> str | None:
         with self._transaction() as db:
-            return table_with_code(db, join_code, _now())
+            return table_with_code(db, join_code, self._clock.now())
 
     async def find_receipt(self, key: str) -> bytes | None:
         with self._transaction() as db:
-            return receipt_value(db, key, _now())
+            return receipt_value(db, key, self._clock.now())
 
     async def commit(self, writes: Sequence[Write], receipt: Receipt | None = None) -> Outcome:
         with self._transaction() as db:
-            outcome = commit(db, writes, receipt, _now())
+            outcome = commit(db, writes, receipt, self._clock.now())
         if outcome is Outcome.COMMITTED:
             for write in writes:
-                if write.erase:
+                if Erase() in write.effects:
                     self._announce(write.table_id)
                 elif write.version:
                     self._announce(write.table_id, write.version.revision)
@@ -114,34 +112,37 @@ class SqliteStore(Store):
     def unsubscribe(self, table_id: str) -> None:
         self._watched.discard(table_id)
 
-    async def attend(
+    async def renew_leases(
         self, replica: str, leases: Mapping[str, Mapping[str, int]], *, announce: bool = False
-    ) -> Mapping[str, Pulse]:
-        pulses = {}
+    ) -> Mapping[str, WatchedTable]:
+        watched = {}
         with self._transaction() as db:
             for table_id, ends in leases.items():
                 revision, held = db.execute(
                     "SELECT revision, presence FROM tables WHERE id = ? AND expires_at > ?",
-                    (table_id, _now()),
+                    (table_id, self._clock.now()),
                 ).fetchone() or (None, None)
                 if revision and ends:
                     held = presence.with_leases(held, replica, ends)
                     db.execute("UPDATE tables SET presence = ? WHERE id = ?", (held, table_id))
                 if revision and announce:
                     self._announce(table_id)
-                pulses[table_id] = Pulse(revision, presence.latest_ends(held))
-        return pulses
+                watched[table_id] = WatchedTable(revision, presence.latest_ends(held))
+        return watched
 
     async def claim_due(self, shard: str, now: int, limit: int, lease_ms: int) -> DueRows:
         queue = "FROM tables WHERE shard = ? AND due_at IS NOT NULL AND expires_at > ?"
         with self._transaction() as db:
             due = db.execute(
-                f"SELECT id {queue} AND due_at <= ? ORDER BY due_at, id LIMIT ?", (shard, _now(), now, limit)
+                f"SELECT id {queue} AND due_at <= ? ORDER BY due_at, id LIMIT ?",
+                (shard, self._clock.now(), now, limit),
             )
             table_ids = [table_id for (table_id,) in due]
             for table_id in table_ids:
                 db.execute("UPDATE tables SET due_at = ? WHERE id = ?", (now + lease_ms, table_id))
-            next_due_at = first(db, f"SELECT due_at {queue} ORDER BY due_at LIMIT 1", shard, _now())
+            next_due_at = first(
+                db, f"SELECT due_at {queue} ORDER BY due_at LIMIT 1", shard, self._clock.now()
+            )
 
         looked_at, outage_ended_at = self._clocks.get(shard, (now, 0))
         if now - looked_at > CLOCK_GAP_MS:
@@ -154,7 +155,7 @@ class SqliteStore(Store):
             db.execute("UPDATE tables SET due_at = ? WHERE id = ? AND due_at IS NOT NULL", (until, table_id))
 
     async def count(self, key: str, amount: int, window_ms: int) -> tuple[int, int]:
-        now = _now()
+        now = self._clock.now()
         with self._transaction() as db:
             total, expires_at = db.execute(
                 "SELECT total, expires_at FROM counters WHERE key = ? AND expires_at > ?", (key, now)
@@ -181,7 +182,7 @@ class SqliteStore(Store):
     async def _keep_tidy(self) -> None:
         while True:
             more_to_sweep = self._tidy()
-            await asyncio.sleep(0 if more_to_sweep else TIDY_EVERY_SECONDS)
+            await self._clock.sleep(0 if more_to_sweep else TIDY_EVERY_SECONDS)
 
     def _tidy(self) -> bool:
         """Saves the clocks and deletes a batch of expired rows. Says whether there may be more."""
@@ -189,22 +190,22 @@ class SqliteStore(Store):
             with self._transaction() as db:
                 clocks = [(shard, *clock) for shard, clock in self._clocks.items()]
                 db.executemany("REPLACE INTO clocks VALUES (?, ?, ?)", clocks)
-                return any(_sweep(db, name, batch) == batch for name, batch in SWEEP_BATCH.items())
+                now = self._clock.now()
+                return any(_sweep(db, name, batch, now) == batch for name, batch in SWEEP_BATCH.items())
         except StoreUnavailable as error:
             log.warning("%s", error)
             return False
 
 
-def _sweep(db: sqlite3.Connection, name: str, batch: int) -> int:
+def _sweep(db: sqlite3.Connection, name: str, batch: int, now: int) -> int:
     key = "id" if name == "tables" else "key"
     expired = f"SELECT {key} FROM {name} WHERE expires_at <= ? LIMIT ?"
-    return db.execute(f"DELETE FROM {name} WHERE {key} IN ({expired})", (_now(), batch)).rowcount
+    return db.execute(f"DELETE FROM {name} WHERE {key} IN ({expired})", (now, batch)).rowcount
 
 
 def _entries(db: sqlite3.Connection, table_id: str, after: int, limit: int) -> list[bytes]:
     rows = db.execute(
-        """SELECT entry FROM log JOIN tables ON id = table_id
-           WHERE table_id = ? AND number > ? AND expires_at > ? ORDER BY number LIMIT ?""",
-        (table_id, min(after, LONGEST_LOG), _now(), limit),
+        "SELECT entry FROM log WHERE table_id = ? AND number > ? ORDER BY number LIMIT ?",
+        (table_id, min(after, LONGEST_LOG), limit),
     )
     return [entry for (entry,) in rows]

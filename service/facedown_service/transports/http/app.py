@@ -4,9 +4,12 @@ import asyncio
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 
-from facedown_service.config import Config
-from facedown_service.edge import Edge
-from facedown_service.errors import ApiError, Reason, quoted
+from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
+
+from facedown_service.api.dispatch import Dispatcher
+from facedown_service.base import metrics
+from facedown_service.base.config import Config
+from facedown_service.base.errors import ApiError, Reason, quoted
 from facedown_service.transports.http import connect, cors, pages, routes
 from facedown_service.transports.http.exchange import NO_STORE, ClientGone, Event, Exchange, Receive, Send
 from facedown_service.transports.http.failures import Failure
@@ -16,12 +19,12 @@ _TEXT_HEADERS = ((b"content-type", b"text/plain; charset=utf-8"), NO_STORE)
 
 
 class App:
-    def __init__(self, edge: Edge, config: Config) -> None:
+    def __init__(self, dispatcher: Dispatcher, config: Config) -> None:
         address_header = (config.client_address_header or "").encode()
-        self._edge = edge
+        self._dispatcher = dispatcher
         self._cors = cors.Cors(config.cors_origins)
-        self._rest = Rest(edge, address_header)
-        self._connect = connect.Connect(edge, address_header)
+        self._rest = Rest(dispatcher, address_header)
+        self._connect = connect.Connect(dispatcher, address_header)
         self._gets: dict[str, Callable[[Exchange], Awaitable[None]]] = {
             **{path: page.serve for path, page in pages.load().items()},
             "/healthz": self._healthz,
@@ -64,11 +67,11 @@ class App:
         await exchange.reply(200, _TEXT_HEADERS, b"ok\n")
 
     async def _readyz(self, exchange: Exchange) -> None:
-        if self._edge.ready:
+        if self._dispatcher.ready:
             await self._healthz(exchange)
         else:
             await exchange.fail(Failure.of(ApiError(Reason.TRY_AGAIN, "This replica is not ready.")))
 
     async def _metrics(self, exchange: Exchange) -> None:
-        body, content_type = self._edge.metrics()
+        body, content_type = generate_latest(metrics.REGISTRY), CONTENT_TYPE_LATEST
         await exchange.reply(200, ((b"content-type", content_type.encode()), NO_STORE), body)

@@ -12,14 +12,16 @@ from connectrpc.errors import ConnectError, ErrorDetail
 from connectrpc.method import IdempotencyLevel, MethodInfo, StreamType
 from connectrpc.request import RequestContext
 from connectrpc.server import ConnectASGIApplication, Endpoint
-from google.protobuf.message import DecodeError, Message
+from google.protobuf.message import Message
 from protobuf import wkt
 
-from facedown_service import json_in, limits
-from facedown_service.caller import Caller
-from facedown_service.edge import Edge
-from facedown_service.errors import ApiError, invalid_field
-from facedown_service.parts import Reply
+from facedown_service.api.auth import Credentials
+from facedown_service.api.dispatch import Dispatcher
+from facedown_service.api.methods import METHODS, SERVICE, Method
+from facedown_service.base import limits
+from facedown_service.base.errors import ApiError, invalid_field
+from facedown_service.transports import codec
+from facedown_service.transports.codec.json_out import to_json
 from facedown_service.transports.http.exchange import (
     NO_STORE,
     NOSNIFF,
@@ -29,8 +31,7 @@ from facedown_service.transports.http.exchange import (
     Receive,
 )
 from facedown_service.transports.http.failures import Failure, headers_of
-from facedown_service.transports.http.json_out import to_json
-from facedown_service.transports.methods import METHODS, SERVICE, Method
+from facedown_service.views.parts import Reply
 
 PATHS = {f"/{SERVICE.full_name}/{method.name}": method for method in METHODS}
 
@@ -51,20 +52,22 @@ _PASSED_ON = (
     b"grpc-encoding",
 )
 
-_caller: ContextVar[Caller] = ContextVar("caller")
+_credentials: ContextVar[Credentials] = ContextVar("credentials")
 
 
 class Connect:
-    def __init__(self, edge: Edge, address_header: bytes) -> None:
+    def __init__(self, dispatcher: Dispatcher, address_header: bytes) -> None:
         self._address_header = address_header
-        self._edge = edge
         self._app: Any = _Application(
-            service=edge,
-            endpoints=lambda edge: {path: _endpoint(edge, method) for path, method in PATHS.items()},
-            read_max_bytes=limits.REQUEST_BYTES,
+            service=dispatcher,
+            endpoints=lambda dispatcher: {
+                path: _endpoint(dispatcher, method) for path, method in PATHS.items()
+            },
+            # Well above our own limit, whose refusal carries a reason and is counted.
+            read_max_bytes=16 * limits.REQUEST_BYTES,
             codecs=[
-                _Codec(edge, "proto", lambda message: message.SerializeToString(), _from_binary),
-                _Codec(edge, "json", to_json, _from_json),
+                _Codec("proto", lambda message: message.SerializeToString(), codec.from_binary),
+                _Codec("json", to_json, codec.from_json),
             ],
         )
 
@@ -78,9 +81,9 @@ class Connect:
         receive = exchange.receive
         if as_text:
             try:
-                receive = await _decoded_text(exchange)
+                with codec.reading(method):
+                    receive = await _decoded_text(exchange)
             except ApiError as error:
-                self._edge.refused(method, error)
                 await exchange.fail(Failure.of(error))
                 return
 
@@ -95,7 +98,7 @@ class Connect:
 
         headers = [(b"content-type", (_GRPC_WEB if as_text else content_type).encode())]
         headers += [(name, exchange.header(name).encode()) for name in _PASSED_ON if name in exchange.headers]
-        _caller.set(exchange.caller(self._address_header))
+        _credentials.set(exchange.credentials(self._address_header))
         await self._app(exchange.scope | {"headers": headers}, receive, send)
 
 
@@ -113,16 +116,16 @@ async def _decoded_text(exchange: Exchange) -> Receive:
     return receive
 
 
-class _Application(ConnectASGIApplication[Edge]):
+class _Application(ConnectASGIApplication[Dispatcher]):
     @property
     def path(self) -> str:
         return f"/{SERVICE.full_name}"
 
 
-def _endpoint(edge: Edge, method: Method) -> Any:
+def _endpoint(dispatcher: Dispatcher, method: Method) -> Any:
     async def unary(request: Message, context: RequestContext[Message, Message]) -> Reply:
         try:
-            return await edge.call(method, request, _caller.get())
+            return await dispatcher.call(method, request, _credentials.get())
         except ApiError as error:
             for name, value in headers_of(error):
                 context.response_headers[name.decode()] = value.decode()
@@ -130,7 +133,7 @@ def _endpoint(edge: Edge, method: Method) -> Any:
 
     async def stream(request: Message, _: RequestContext[Message, Message]) -> AsyncIterator[Reply]:
         try:
-            async with aclosing(edge.stream(method, request, _caller.get())) as messages:
+            async with aclosing(dispatcher.stream(method, request, _credentials.get())) as messages:
                 async for message in messages:
                     yield message
         except ApiError as error:
@@ -154,13 +157,8 @@ def _connect_error(error: ApiError) -> ConnectError:
 
 class _Codec:
     def __init__(
-        self,
-        edge: Edge,
-        name: str,
-        encode: Callable[[Reply], bytes],
-        decode: Callable[[bytes, Method], Message],
+        self, name: str, encode: Callable[[Reply], bytes], decode: Callable[[Method, bytes], Message]
     ) -> None:
-        self._edge = edge
         self._name = name
         self._encode = encode
         self._decode = decode
@@ -175,18 +173,7 @@ class _Codec:
     def decode(self, data: bytes | bytearray, message_class: type[Message]) -> Message:
         method = self._methods[message_class]
         try:
-            return self._decode(bytes(data), method)
+            with codec.reading(method):
+                return self._decode(method, bytes(data))
         except ApiError as error:
-            self._edge.refused(method, error)
             raise _connect_error(error) from None
-
-
-def _from_binary(data: bytes, method: Method) -> Message:
-    try:
-        return method.request_type.FromString(data)
-    except DecodeError:
-        raise invalid_field("The body", f"is not a serialized {method.descriptor.input_type.name}") from None
-
-
-def _from_json(data: bytes, method: Method) -> Message:
-    return method.request_type(**json_in.arguments(method.descriptor.input_type, json_in.parse(data)))

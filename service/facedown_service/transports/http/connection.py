@@ -7,7 +7,8 @@ from typing import cast
 import httptools
 from uvicorn.protocols.http.httptools_impl import STATUS_LINE, HttpToolsProtocol
 
-from facedown_service.transports.http.failures import Failure, TooLarge
+from facedown_service.base.errors import TooLarge
+from facedown_service.transports.http.failures import Failure
 
 HEAD_BYTES = 32 * 1024
 """The request line and the headers."""

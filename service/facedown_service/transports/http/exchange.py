@@ -4,10 +4,10 @@ import zlib
 from collections.abc import Awaitable, Callable, Iterable, Sequence
 from typing import Any
 
-from facedown_service import limits
-from facedown_service.caller import Caller
-from facedown_service.errors import invalid_field
-from facedown_service.transports.http.failures import Failure, TooLarge
+from facedown_service.api.auth import Credentials
+from facedown_service.base import limits
+from facedown_service.base.errors import TooLarge, invalid_field
+from facedown_service.transports.http.failures import Failure
 
 Event = dict[str, Any]
 Receive = Callable[[], Awaitable[Event]]
@@ -38,10 +38,10 @@ class Exchange:
     def header(self, name: bytes) -> str:
         return self.headers.get(name, b"").decode("latin-1")
 
-    def caller(self, address_header: bytes, authorization: str = "") -> Caller:
+    def credentials(self, address_header: bytes, authorization: str = "") -> Credentials:
         """`authorization` stands in for a missing header."""
         peer = self.scope["client"]
-        return Caller.of(
+        return Credentials.of(
             self.header(b"authorization") or authorization,
             peer[0] if peer else "",
             self.header(address_header),

@@ -6,8 +6,7 @@ import msgspec
 from google.protobuf import json_format
 from google.rpc import code_pb2
 
-from facedown_service import limits
-from facedown_service.errors import ApiError, Reason
+from facedown_service.base.errors import ApiError, TooLarge
 
 HTTP_STATUS: dict[int, int] = {
     code_pb2.INVALID_ARGUMENT: 400,
@@ -30,13 +29,6 @@ _PLAIN_CODES = {
     415: "INVALID_ARGUMENT",
     431: "RESOURCE_EXHAUSTED",
 }
-
-
-class TooLarge(ApiError):
-    """413 rather than 429, which clients would send again."""
-
-    def __init__(self) -> None:
-        super().__init__(Reason.LIMIT_REACHED, f"A request may take up to {limits.REQUEST_BYTES} bytes.")
 
 
 class Failure(msgspec.Struct, frozen=True):

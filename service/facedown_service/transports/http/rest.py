@@ -4,35 +4,36 @@ from urllib.parse import parse_qsl
 
 from google.protobuf.message import Message
 
-from facedown_service import json_in
-from facedown_service.edge import Edge
-from facedown_service.errors import ApiError, invalid_field
+from facedown_service.api.dispatch import Dispatcher
+from facedown_service.base.errors import ApiError, invalid_field
+from facedown_service.transports import codec
+from facedown_service.transports.codec import json_in
+from facedown_service.transports.codec.json_out import to_json
 from facedown_service.transports.http import sse
 from facedown_service.transports.http.exchange import JSON_HEADERS, Exchange
 from facedown_service.transports.http.failures import Failure
-from facedown_service.transports.http.json_out import to_json
 from facedown_service.transports.http.routes import Route
 
 
 class Rest:
-    def __init__(self, edge: Edge, address_header: bytes) -> None:
-        self._edge = edge
+    def __init__(self, dispatcher: Dispatcher, address_header: bytes) -> None:
+        self._dispatcher = dispatcher
         self._address_header = address_header
 
     async def serve(self, exchange: Exchange, route: Route, path_fields: dict[str, str]) -> None:
         method = route.method
         try:
-            request, authorization = await _read(exchange, route, path_fields)
+            with codec.reading(method):
+                request, authorization = await _read(exchange, route, path_fields)
         except ApiError as error:
-            self._edge.refused(method, error)
             await exchange.fail(Failure.of(error))
             return
-        caller = exchange.caller(self._address_header, authorization)
+        credentials = exchange.credentials(self._address_header, authorization)
         if method.streams:
-            await sse.serve(exchange, self._edge.stream(method, request, caller))
+            await sse.serve(exchange, self._dispatcher.stream(method, request, credentials))
             return
         try:
-            response = await self._edge.call(method, request, caller)
+            response = await self._dispatcher.call(method, request, credentials)
         except ApiError as error:
             await exchange.fail(Failure.of(error))
         else:

@@ -8,7 +8,7 @@ from typing import Any
 
 from google.api import annotations_pb2
 
-from facedown_service.transports.methods import METHODS, Method
+from facedown_service.api.methods import METHODS, Method
 
 
 @dataclass(frozen=True)

@@ -13,8 +13,8 @@ from typing import cast
 import uvicorn
 from uvicorn.server import ServerState
 
-from facedown_service.config import Config, Tls
-from facedown_service.edge import Edge
+from facedown_service.api.dispatch import Dispatcher
+from facedown_service.base.config import Config, Tls
 from facedown_service.transports.http import connection
 from facedown_service.transports.http.app import App
 from facedown_service.transports.http.connection import Connection
@@ -23,11 +23,11 @@ SWEEP_SECONDS = 1.0
 
 
 class HttpServer:
-    def __init__(self, edge: Edge, config: Config) -> None:
+    def __init__(self, dispatcher: Dispatcher, config: Config) -> None:
         self._config = config
         self._state = ServerState()
         self._uvicorn = uvicorn.Config(
-            App(edge, config),
+            App(dispatcher, config),
             http=Connection,
             interface="asgi3",
             ws="none",

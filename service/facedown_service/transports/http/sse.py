@@ -9,10 +9,10 @@ from collections.abc import AsyncGenerator
 from contextlib import aclosing
 from typing import Any
 
-from facedown_service.errors import ApiError, Reason
+from facedown_service.base.errors import ApiError, Reason
+from facedown_service.transports.codec.json_out import to_json
 from facedown_service.transports.http.exchange import NO_STORE, NOSNIFF, UNBUFFERED, Exchange
 from facedown_service.transports.http.failures import Failure
-from facedown_service.transports.http.json_out import to_json
 
 RECONNECT_MS = 1_000
 _HEADERS = ((b"content-type", b"text/event-stream"), NO_STORE, NOSNIFF, UNBUFFERED)

@@ -1,5 +1,5 @@
 #!lua
--- The ordinary commit: one table goes to its next version. commit.lua takes every other kind.
+-- The ordinary commit: one table goes to its next version. commit.lua takes any that has effects.
 -- Returns 0 if it is committed, now or before, and 1 for a conflict.
 
 local due, state, log, code = unpack(KEYS)

@@ -1,29 +1,38 @@
 #!lua
--- Any commit: a receipt and any number of writes. Redis does not roll a script back, so all that
--- can refuse it is checked before the first write. An empty argument stands for none.
+-- Any commit: a receipt, and any number of writes with their effects. Redis does not roll a script
+-- back, so all that can refuse it is checked before the first write. An empty argument stands for none.
 
 local COMMITTED, CONFLICT, TOO_MANY_SPECTATORS = 0, 1, 2
 local SPECTATOR, REMOVED = 's', 'r'
 local call = redis.call
 
-local function given(argument) return argument ~= '' and argument end
-local function standing_field(token) return token ~= '' and 'token:' .. token end
+local keys_taken, arguments_taken = 0, 0
+local function key() keys_taken = keys_taken + 1 return KEYS[keys_taken] end
+local function argument()
+  arguments_taken = arguments_taken + 1
+  return ARGV[arguments_taken] ~= '' and ARGV[arguments_taken]
+end
 
-local due = KEYS[1]
-local receipt = given(ARGV[1]) and {key = KEYS[2], ttl = ARGV[1], value = ARGV[2]}
-local writes = {}
-for n = 0, (#KEYS - 2) / 5 - 1 do
-  local state, log, code, old_code, standings_from = unpack(KEYS, 3 + 5 * n)
-  local id, expected, due_at, number, revision, record, entry, expires_at,
-        removed, spectator, max_spectators, erase = unpack(ARGV, 3 + 12 * n)
-  writes[n + 1] = {
-    id = id, state = state, log = log, code = code, old_code = old_code, standings_from = standings_from,
-    expected = given(expected), due_at = given(due_at), erase = erase == '1',
-    number = number, revision = given(revision), record = record, entry = entry, expires_at = expires_at,
-    removed = standing_field(removed), spectator = standing_field(spectator),
-    max_spectators = tonumber(max_spectators),
-    takes_code = expected == '' or old_code ~= code,
+-- Each effect reads its own keys and arguments into its write.
+local effects = {
+  RetireCode = function(write) write.old_code, write.takes_code = key(), true end,
+  Revoke = function(write) table.insert(write.removed, 'token:' .. argument()) end,
+  AdmitSpectator = function(write) write.spectator, write.most = 'token:' .. argument(), argument() end,
+  InheritStandings = function(write) write.standings_from = key() end,
+  Erase = function(write) write.erase = true end,
+}
+
+local due, writes = key(), {}
+local receipt = argument() and {key = key(), ttl = argument(), value = argument() or ''}
+while arguments_taken < #ARGV do
+  local write = {
+    state = key(), log = key(), code = key(), removed = {},
+    id = argument(), expected = argument(), due_at = argument(),
+    number = argument(), revision = argument(), record = argument(), entry = argument(), expires_at = argument(),
   }
+  write.takes_code = not write.expected
+  for _ = 1, tonumber(argument()) do effects[argument()](write) end
+  table.insert(writes, write)
 end
 
 local function conflicts()
@@ -58,12 +67,12 @@ end
 
 local function overfills(write)
   if not write.spectator then return false end
-  local standing, spectators = unpack(call('HMGET', write.standings_from, write.spectator, 'spectators'))
-  return not standing and tonumber(spectators or 0) >= write.max_spectators
+  local standing, spectators = unpack(call('HMGET', write.standings_from or write.state, write.spectator, 'spectators'))
+  return not standing and tonumber(spectators or 0) >= tonumber(write.most)
 end
 
 local function set_standings(write)
-  if write.standings_from ~= write.state then
+  if write.standings_from then
     local fields = call('HGETALL', write.standings_from)
     for i = 1, #fields, 2 do
       if fields[i] == 'spectators' or fields[i]:sub(1, 6) == 'token:' then
@@ -74,7 +83,7 @@ local function set_standings(write)
   if write.spectator and call('HSETNX', write.state, write.spectator, SPECTATOR) == 1 then
     call('HINCRBY', write.state, 'spectators', 1)
   end
-  if write.removed then call('HSET', write.state, write.removed, REMOVED) end
+  for _, token in ipairs(write.removed) do call('HSET', write.state, token, REMOVED) end
 end
 
 local function apply(write)
@@ -86,10 +95,8 @@ local function apply(write)
   end
 
   set_standings(write)
-  if write.takes_code then
-    call('DEL', write.old_code)
-    call('SET', write.code, write.id)
-  end
+  if write.old_code then call('DEL', write.old_code) end
+  if write.takes_code then call('SET', write.code, write.id) end
   if write.revision then
     if not write.expected then call('UNLINK', write.log) end
     call('HSET', write.state, 'revision', write.revision, 'record', write.record)

@@ -1,0 +1,101 @@
+"""Judging a person's answer to a decision, be the decision open or past."""
+
+import re
+from typing import Any
+
+from facedown.v1 import table_service_pb2 as api
+from facedown_engine import IllegalAction, Seat, envelope
+from facedown_service.base.errors import ApiError, Reason, invalid_field
+from facedown_service.runtime.repository import Repository
+from facedown_service.table import turns
+from facedown_service.table.draft import Draft
+from facedown_service.table.model import Entry, Move, Mover, Table
+from facedown_service.table.status import require_playing
+
+_OPENING_VERSION = re.compile("[1-9][0-9]{0,8}(?=-)")
+
+
+def check_shape(request: api.ActRequest) -> None:
+    if not request.decision_id:
+        raise invalid_field("decision_id", "is required: it is view.you.decision.id")
+    if request.choice_key:
+        return
+    field = envelope.field_set(request.action)
+    if field is None:
+        raise invalid_field("action or choice_key", "is required: take it from one of the decision's choices")
+    action = getattr(request.action, field)
+    if not action.ListFields():
+        kinds = ", ".join(kind.name for kind in action.DESCRIPTOR.fields)
+        raise invalid_field(f"action.{field}", f"must set one of {kinds}")
+
+
+def answer_if_open(draft: Draft, seat: Seat, request: api.ActRequest) -> None:
+    """Changes nothing unless the request is for the seat's open decision."""
+    table = draft.table
+    decision = table.decision_of(seat)
+    if table.match is None or decision is None or decision.id != request.decision_id:
+        return
+    _check_version(table, request)
+    answer = _answer(table, request)
+    if answer is None:
+        raise ApiError(Reason.ILLEGAL_ACTION, f"That action is for another game than {table.game_id}.")
+    try:
+        choice = table.match.offered(seat, answer)
+    except IllegalAction as error:
+        raise ApiError(Reason.ILLEGAL_ACTION, str(error)) from None
+    turns.move(draft, table.match, seat, choice, Mover.PERSON)
+
+
+async def find_original(repository: Repository, table: Table, seat: Seat, request: api.ActRequest) -> Entry:
+    """For a decision that is not open: the entry that this request repeats, or else the refusal."""
+    closing = await _closing_entry(repository, table, seat, request.decision_id)
+    move = next((move for move in closing.moves if move.seat == seat), None) if closing else None
+    if closing and move and move.by is Mover.PERSON and move.key == _key(table, request):
+        return closing
+    _check_version(table, request)
+    require_playing(table, "act")
+    if closing is None:
+        raise ApiError(Reason.NOT_YOUR_TURN, "You have not been given that decision.")
+    raise ApiError(Reason.DECISION_CLOSED, _how_it_closed(move))
+
+
+async def _closing_entry(repository: Repository, table: Table, seat: Seat, decision_id: str) -> Entry | None:
+    opening = _OPENING_VERSION.match(decision_id)
+    if opening is None:
+        return None
+    entry = None
+    async for entry in repository.history(table, after=int(opening[0]) - 1):
+        if entry.version == int(opening[0]):
+            if seat not in entry.asked or turns.decision_id(entry.version, entry.stamp, seat) != decision_id:
+                return None
+        elif seat in entry.asked or any(move.seat == seat for move in entry.moves):
+            break
+    return entry
+
+
+def _how_it_closed(move: Move | None) -> str:
+    if move is None:
+        return "That decision is no longer open."
+    return {
+        Mover.PERSON: "You have already given another answer to that decision.",
+        Mover.BOT: "A bot has answered that decision.",
+        Mover.CLOCK: "Time ran out, and the clock answered that decision.",
+    }[move.by]
+
+
+def _check_version(table: Table, request: api.ActRequest) -> None:
+    if request.HasField("expected_version") and request.expected_version != table.version:
+        message = f"The table is at version {table.version}, not {request.expected_version}."
+        raise ApiError(Reason.VERSION_CONFLICT, message)
+
+
+def _answer(table: Table, request: api.ActRequest) -> Any:
+    """A key, an action of the table's game, or None."""
+    if request.choice_key:
+        return request.choice_key
+    return envelope.unwrap(request.action, table.game) if envelope.holds(request.action, table.game) else None
+
+
+def _key(table: Table, request: api.ActRequest) -> str | None:
+    answer = _answer(table, request)
+    return answer if answer is None or isinstance(answer, str) else table.game.key(answer)

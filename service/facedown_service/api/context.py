@@ -1,0 +1,35 @@
+"""What the handlers work with."""
+
+import asyncio
+
+from facedown_engine import Catalog
+from facedown_service.api.auth import Auth
+from facedown_service.api.rate_limits import RateLimits
+from facedown_service.base.clock import Clock
+from facedown_service.base.config import Config
+from facedown_service.base.errors import ApiError, Reason
+from facedown_service.runtime.repository import Repository
+from facedown_service.runtime.scheduler import Scheduler
+from facedown_service.runtime.watch.feeds import Feeds
+from facedown_service.store.contract import Store
+
+
+class Context:
+    def __init__(self, config: Config, store: Store, games: Catalog, clock: Clock) -> None:
+        self.config = config
+        self.games = games
+        self.clock = clock
+        self.auth = Auth(config)
+        self.rate_limits = RateLimits(store, config)
+        self.repository = Repository(store, games, clock)
+        self.feeds = Feeds(store, self.repository, config.limits, clock)
+        self._scheduler = Scheduler(store, self.repository, clock)
+        self.repository.listeners += [self.feeds, self._scheduler]
+
+    async def run(self) -> None:
+        """Keeps deadlines, bots and presence going, until cancelled."""
+        await asyncio.gather(self._scheduler.run(), self.feeds.run())
+
+    def require_sandbox(self, doing: str) -> None:
+        if not self.config.sandbox:
+            raise ApiError(Reason.SANDBOX_ONLY, f"Only a server started with --sandbox {doing}.")

@@ -1,0 +1,34 @@
+"""Binary protobuf lets any number through as an enum value. This refuses those that we do not know."""
+
+from functools import cache
+
+from google.protobuf.descriptor import Descriptor
+from google.protobuf.message import Message
+
+from facedown_service.base.errors import invalid_field
+
+
+def check_enums(message: Message, path: str = "") -> None:
+    suspects = _fields_with_enums(message.DESCRIPTOR)
+    if not suspects:
+        return
+    for field, value in message.ListFields():
+        if field.name not in suspects:
+            continue
+        items = {f"[{i}]": item for i, item in enumerate(value)} if field.is_repeated else {"": value}
+        for index, item in items.items():
+            place = path + field.name + index
+            if field.enum_type is None:
+                check_enums(item, place + ".")
+            elif item not in field.enum_type.values_by_number:
+                names = ", ".join(known.name for known in field.enum_type.values)
+                raise invalid_field(place, f"must be one of {names}; {item} is none of them")
+
+
+@cache
+def _fields_with_enums(descriptor: Descriptor) -> frozenset[str]:
+    return frozenset(
+        field.name
+        for field in descriptor.fields
+        if field.enum_type or (field.message_type and _fields_with_enums(field.message_type))
+    )

@@ -1,0 +1,60 @@
+"""The RPCs that read a table's log."""
+
+from facedown.v1 import table_pb2
+from facedown.v1 import table_service_pb2 as api
+from facedown_engine import envelope
+from facedown_service.api.context import Context
+from facedown_service.api.validation import read_language
+from facedown_service.base.errors import invalid_field
+from facedown_service.table.callers import Caller
+from facedown_service.table.permissions import ONLOOKER
+from facedown_service.table.status import require_finished
+from facedown_service.views import events
+from facedown_service.views.narrator import narrator_for
+from facedown_service.views.rendering import Rendering
+
+DEFAULT_PAGE_SIZE = 200
+LARGEST_PAGE_SIZE = 1000
+
+_parse_event = table_pb2.TableEvent.FromString
+
+
+async def list_events(
+    context: Context, caller: Caller, request: api.ListEventsRequest
+) -> api.ListEventsResponse:
+    language = read_language(request.language)
+    for field in ("after_version", "page_size"):
+        if getattr(request, field) < 0:
+            raise invalid_field(field, "must be 0 or more")
+    page_size = min(request.page_size or DEFAULT_PAGE_SIZE, LARGEST_PAGE_SIZE)
+    loaded = await context.repository.load(request.table_id, caller)
+    table, seat = loaded.table, loaded.viewer.seat
+
+    response, narrator = api.ListEventsResponse(), narrator_for(table.game, language)
+    async for entry in context.repository.history(table, request.after_version):
+        response.events.extend(map(_parse_event, events.seen_by(seat, entry, table.names, narrator)))
+        if len(response.events) >= page_size and entry.version < table.version:
+            response.next_after_version = entry.version
+            break
+    return response
+
+
+async def get_replay(
+    context: Context, caller: Caller, request: api.GetReplayRequest
+) -> api.GetReplayResponse:
+    language = read_language(request.language)
+    table = (await context.repository.load(request.table_id, caller)).table
+    match = require_finished(table, "see the replay")
+
+    response, narrator = api.GetReplayResponse(), narrator_for(table.game, language)
+    replay = response.replay
+    replay.table.CopyFrom(Rendering(table).message(ONLOOKER, "").table)
+    replay.seed, replay.rules_version = match.seed, match.rules_version
+    if table.rig is not None:
+        replay.rig.CopyFrom(table.rig)
+    async for entry in context.repository.history(table, after=0):
+        replay.events.extend(map(_parse_event, events.unhidden(entry, table.names, narrator)))
+        for move in entry.moves:
+            action = replay.moves.add(version=entry.version, seat=move.seat).action
+            envelope.unwrap(action, match.game).MergeFromString(move.action)
+    return response

@@ -1,0 +1,114 @@
+"""The RPCs of a game under way. A read always asks the store, so none can be behind another replica."""
+
+from collections.abc import AsyncGenerator
+
+from facedown.v1 import table_pb2
+from facedown.v1 import table_service_pb2 as api
+from facedown_engine import envelope
+from facedown_service.api import answers
+from facedown_service.api.context import Context
+from facedown_service.api.validation import check_chat, read_language
+from facedown_service.base.errors import ApiError, Reason
+from facedown_service.runtime.watch.feeds import online_players
+from facedown_service.runtime.watch.stream import Watch, read_position
+from facedown_service.table import autoplay, chat, seating
+from facedown_service.table.callers import Caller
+from facedown_service.table.draft import Draft
+from facedown_service.table.messages import set_time
+from facedown_service.table.permissions import Viewer, identify, require_host_or_away
+from facedown_service.table.status import require_playing
+from facedown_service.views.parts import Assembled, Fields
+from facedown_service.views.rendering import Rendering
+
+_DUPLICATE = Fields(api.ActResponse, "duplicate")
+
+
+async def act(context: Context, caller: Caller, request: api.ActRequest) -> Assembled:
+    language = read_language(request.language)
+    answers.check_shape(request)
+
+    def answer(draft: Draft, viewer: Viewer) -> None:
+        viewer.require_seat("act")
+        answers.answer_if_open(draft, viewer.seat, request)
+
+    rendering = await context.repository.update(request.table_id, caller, answer)
+    table, viewer = rendering.table, identify(rendering.table, caller, None)
+    entry = rendering.entry or await answers.find_original(context.repository, table, viewer.seat, request)
+    duplicate = _DUPLICATE.empty if rendering.entry else _DUPLICATE.of(api.ActResponse(duplicate=True))
+    view, events = rendering.view(viewer, language), rendering.events([entry], viewer.seat, language)
+    return Assembled((view, events, duplicate))
+
+
+async def get_view(context: Context, caller: Caller, request: api.GetViewRequest) -> api.GetViewResponse:
+    language = read_language(request.language)
+    loaded, now = await context.repository.load(request.table_id, caller), context.clock.now()
+    view = Rendering(loaded.table).message(loaded.viewer, language)
+    response = api.GetViewResponse(view=view, online=sorted(online_players(loaded.presence, now)))
+    set_time(response.server_time, now)
+    return response
+
+
+def watch_table(
+    context: Context, caller: Caller, request: api.WatchTableRequest
+) -> AsyncGenerator[Assembled, None]:
+    language = read_language(request.language)
+    watch = Watch(context.repository, context.feeds, context.clock, request.table_id, caller, language)
+    return watch.messages(read_position(request))
+
+
+async def get_hint(context: Context, caller: Caller, request: api.GetHintRequest) -> api.GetHintResponse:
+    language = read_language(request.language)
+    loaded = await context.repository.load(request.table_id, caller)
+    table, viewer = loaded.table, loaded.viewer
+    viewer.require_seat("ask for a hint")
+    if not table.settings.hints:
+        raise ApiError(Reason.HINTS_OFF, "This table was created without settings.hints.")
+    match = require_playing(table, "ask for a hint")
+
+    hint = envelope.wrap(table_pb2.Hint, match.game, match.game.beliefs(match.observe(viewer.seat)))
+    if decision := table.decision_of(viewer.seat):
+        key, view = autoplay.suggestion(match, decision).key, Rendering(table).message(viewer, language)
+        hint.suggestion.CopyFrom(next(c for c in view.you.decision.choices if c.key == key))
+    return api.GetHintResponse(hint=hint)
+
+
+async def say(context: Context, caller: Caller, request: api.SayRequest) -> api.SayResponse:
+    check_chat(request.text)
+
+    def speak(draft: Draft, viewer: Viewer) -> None:
+        viewer.require_member("chat")
+        chat.say(draft, viewer.seat, request.text, paced=not context.config.sandbox)
+
+    await context.repository.update_once(request, caller, speak)
+    return api.SayResponse()
+
+
+async def set_autopilot(
+    context: Context, caller: Caller, request: api.SetAutopilotRequest
+) -> api.SetAutopilotResponse:
+    language = read_language(request.language)
+
+    def switch(draft: Draft, viewer: Viewer) -> None:
+        if request.player_id in ("", viewer.player_id):
+            viewer.require_seat("go on autopilot")
+            seat = viewer.seat
+        else:
+            viewer.require_member("set autopilot")
+            seat = seating.seat_of(draft.table, request.player_id)
+            require_host_or_away(viewer, request.player_id, draft.presence, draft.now)
+        seating.set_autopilot(draft, seat, request.enabled)
+
+    rendering = await context.repository.update(request.table_id, caller, switch)
+    return api.SetAutopilotResponse(view=rendering.message_for(caller, language))
+
+
+async def expire_deadline(
+    context: Context, caller: Caller, request: api.ExpireDeadlineRequest
+) -> api.ExpireDeadlineResponse:
+    def expire(draft: Draft, viewer: Viewer) -> None:
+        context.require_sandbox("expires deadlines on request")
+        viewer.require_host("expire the deadline")
+        autoplay.expire(draft, require_playing(draft.table, "expire the deadline"))
+
+    await context.repository.update(request.table_id, caller, expire)
+    return api.ExpireDeadlineResponse()

@@ -1,0 +1,37 @@
+"""How a server is set up. `facedown serve` fills this in from its flags."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from facedown_service.base.limits import Limits
+
+
+@dataclass(frozen=True)
+class Tls:
+    certificate: Path
+    key: Path
+
+
+@dataclass(frozen=True, kw_only=True)
+class Config:
+    host: str = "127.0.0.1"
+    grpc_port: int = 50051
+    http_port: int = 8080
+    tls: Tls | None = None
+    cors_origins: tuple[str, ...] = ()
+    """Any origin if empty."""
+    client_address_header: str | None = None
+    """In lower case: the header to which a trusted proxy appends the address it was called from."""
+
+    redis_url: str | None = field(default=None, repr=False)
+    redis_prefix: str = "facedown:"
+    redis_wait: int = 0
+    """How many of Redis's replicas must have a commit before it is acknowledged."""
+    data_file: Path | None = None
+    """The embedded store, used without `redis_url`."""
+
+    sandbox: bool = False
+    api_keys: tuple[str, ...] = field(default=(), repr=False)
+    limits: Limits = field(default_factory=Limits)
+    drain_delay: float = 0
+    """Seconds for which a replica that is told to stop is unready but still serves."""

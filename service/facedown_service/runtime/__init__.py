@@ -1,0 +1,1 @@
+"""Tables in the store and over time: commits, stored formats, request ids, deadlines and watches."""

@@ -1,0 +1,1 @@
+"""Watches: a feed per watched table, and a stream per watcher."""

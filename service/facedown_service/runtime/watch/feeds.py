@@ -1,0 +1,261 @@
+"""What this replica knows of the tables that are watched here, and who watches them.
+
+A feed is a short cut and never the judge: a watcher that cannot follow it reads the store.
+"""
+
+import asyncio
+import logging
+import secrets
+from collections import Counter, deque
+from collections.abc import Coroutine, Iterable, Mapping
+from typing import Any
+
+from facedown_service.base import metrics
+from facedown_service.base.clock import Clock
+from facedown_service.base.errors import ApiError, Reason
+from facedown_service.base.limits import Limits
+from facedown_service.base.shards import SHARDS, shard_of
+from facedown_service.runtime.repository import Loaded, Repository
+from facedown_service.store.contract import Store, StoreUnavailable
+from facedown_service.store.timing import timed
+from facedown_service.table.callers import SERVER
+from facedown_service.table.model import Entry, Position, Table
+from facedown_service.views.rendering import Rendering
+
+RECENT_ENTRIES = 8
+POLL_SECONDS = 2
+POLL_BATCH = 200
+LEASE_MS = 6_000
+OUT_OF_TOUCH_SECONDS = 10
+"""After this long without word from the store, watchers are sent to find a better replica."""
+
+log = logging.getLogger(__name__)
+
+
+def online_players(presence: Mapping[str, int], now: int) -> set[str]:
+    return {player_id for player_id, lease_end in presence.items() if lease_end > now}
+
+
+class Watcher:
+    __slots__ = ("_waiting", "player_id", "token_hash")
+
+    def __init__(self, token_hash: bytes, player_id: str) -> None:
+        self.token_hash = token_hash
+        self.player_id = player_id
+        self._waiting: asyncio.Future[None] | None = None
+
+    def wait(self) -> asyncio.Future[None]:
+        """Until the next `wake`. One that came before counts for nothing: look first, then wait."""
+        self._waiting = asyncio.get_running_loop().create_future()
+        return self._waiting
+
+    def wake(self) -> None:
+        if self._waiting and not self._waiting.done():
+            self._waiting.set_result(None)
+
+
+class Feed:
+    def __init__(self, table: Table, clock: Clock) -> None:
+        self._clock = clock
+        self.table_id = table.id
+        self.head: Rendering | None = Rendering(table)
+        """None if the table is gone or the store is out of reach."""
+        self.watchers: set[Watcher] = set()
+        self.present: Counter[str] = Counter()
+        """Streams here, per player id."""
+        self.online: tuple[str, ...] = ()
+        self.heard_at = self._clock.monotonic()
+        self.behind = self.refreshing = False
+        self._recent: deque[Entry] = deque(maxlen=RECENT_ENTRIES)
+
+    def is_at(self, revision: bytes | None) -> bool:
+        return (self.head.table.revision if self.head else None) == revision
+
+    def advance(self, head: Rendering | None, entries: Iterable[Entry] = ()) -> None:
+        self.head = head
+        self._recent.extend(entries)
+        self.wake()
+
+    def restore(self, loaded: Loaded) -> Rendering | None:
+        self.see(loaded.presence)
+        self.advance(Rendering(loaded.table))
+        return self.head
+
+    def path_from(self, start: Position) -> list[Entry] | None:
+        """The entries that lead from a version to the head, if they are all here."""
+        if self.head is None:
+            return None
+        if (latest := self.head.entry) and start == (latest.version - 1, latest.parent_stamp):
+            return [latest]
+        path: list[Entry] = []
+        reached = self.head.table.position
+        for entry in reversed(self._recent):
+            if reached == start:
+                break
+            if entry.stamp == reached[1]:
+                path.insert(0, entry)
+                reached = entry.version - 1, entry.parent_stamp
+        return path if reached == start else None
+
+    def see(self, presence: Mapping[str, int]) -> None:
+        self.heard_at = self._clock.monotonic()
+        online = tuple(sorted(online_players(presence, self._clock.now()) | self.present.keys()))
+        if online != self.online:
+            self.online = online
+            self.wake()
+
+    def wake(self) -> None:
+        for watcher in self.watchers:
+            watcher.wake()
+
+
+class Feeds:
+    def __init__(self, store: Store, repository: Repository, limits: Limits, clock: Clock) -> None:
+        self._clock = clock
+        self._store = store
+        self._repository = repository
+        self._limits = limits
+        self._replica = secrets.token_hex(4)
+        self._feeds: dict[str, Feed] = {}
+        self._streams = 0
+        self._streams_of: Counter[bytes] = Counter()
+        self._chores: set[asyncio.Task[None]] = set()
+        self.closed = False
+
+    def join(self, loaded: Loaded, watcher: Watcher) -> Feed:
+        self._check_room(watcher)
+        table = loaded.table
+        feed = self._feeds.get(table.id)
+        if feed is None:
+            feed = self._feeds[table.id] = Feed(table, self._clock)
+            self._store.subscribe(table.id)
+        self._streams += 1
+        self._streams_of[watcher.token_hash] += 1
+        metrics.OPEN_STREAMS.inc()
+        feed.watchers.add(watcher)
+        if watcher.player_id:
+            feed.present[watcher.player_id] += 1
+        feed.see(loaded.presence)
+        return feed
+
+    async def announce(self, feed: Feed) -> None:
+        """Tells every replica who is here."""
+        await self._renew_leases([feed], announce=True)
+
+    def leave(self, feed: Feed, watcher: Watcher) -> None:
+        self._streams -= 1
+        _count_down(self._streams_of, watcher.token_hash)
+        metrics.OPEN_STREAMS.dec()
+        feed.watchers.remove(watcher)
+        if watcher.player_id and not _count_down(feed.present, watcher.player_id):
+            self._start(self._renew_leases([feed], announce=True, departed=watcher.player_id))
+        if not feed.watchers:
+            del self._feeds[feed.table_id]
+            self._store.unsubscribe(feed.table_id)
+
+    def committed(self, rendering: Rendering) -> None:
+        if (feed := self._feeds.get(rendering.table.id)) and rendering.entry:
+            feed.advance(rendering, [rendering.entry])
+
+    def wake(self, table_id: str, revision: bytes) -> None:
+        feed = self._feeds.get(table_id)
+        if feed and not feed.is_at(revision) and revision not in self._repository.in_flight:
+            self._fall_behind(feed)
+
+    async def run(self) -> None:
+        """Renews this replica's presence leases, and notices any change whose wake was lost."""
+        while True:
+            await self._clock.sleep(POLL_SECONDS)
+            by_shard: dict[str, list[Feed]] = {shard: [] for shard in SHARDS}
+            for feed in self._feeds.values():
+                by_shard[shard_of(feed.table_id)].append(feed)
+                if feed.head and self._clock.monotonic() - feed.heard_at > OUT_OF_TOUCH_SECONDS:
+                    feed.advance(None)
+                if feed.head:
+                    feed.head.clear()
+            for feeds in by_shard.values():
+                for first in range(0, len(feeds), POLL_BATCH):
+                    self._start(self._renew_leases(feeds[first : first + POLL_BATCH]))
+
+    def close(self) -> None:
+        """Ends every stream."""
+        self.closed = True
+        for feed in self._feeds.values():
+            feed.wake()
+
+    async def settle(self, timeout: float) -> None:
+        if self._chores:
+            await asyncio.wait(self._chores, timeout=timeout)
+
+    def _check_room(self, watcher: Watcher) -> None:
+        limits = self._limits
+        if self._streams >= limits.streams:
+            message = f"This replica has its limit of {limits.streams} watches open."
+            raise ApiError(Reason.LIMIT_REACHED, message, retry_after_ms=1000)
+        if self._streams_of[watcher.token_hash] >= limits.streams_per_token:
+            message = f"A token may have {limits.streams_per_token} watches open. Close one first."
+            raise ApiError(Reason.LIMIT_REACHED, message)
+
+    async def _renew_leases(self, feeds: list[Feed], *, announce: bool = False, departed: str = "") -> None:
+        now = self._clock.now()
+        leases = {}
+        for feed in feeds:
+            # A player who is back by now has a new feed, if theirs was the old one's last stream.
+            present = self._feeds.get(feed.table_id, feed).present
+            leases[feed.table_id] = ({departed: now} if departed else {}) | dict.fromkeys(
+                present, now + LEASE_MS
+            )
+        watched = await timed("attend", self._store.renew_leases(self._replica, leases, announce=announce))
+        for feed in feeds:
+            found = watched[feed.table_id]
+            feed.see(found.presence)
+            if feed.watchers and not feed.is_at(found.revision):
+                self._fall_behind(feed)
+
+    def _fall_behind(self, feed: Feed) -> None:
+        feed.behind = True
+        if not feed.refreshing:
+            feed.refreshing = True
+            self._start(self._refresh(feed))
+
+    async def _refresh(self, feed: Feed) -> None:
+        try:
+            while feed.behind:
+                feed.behind = False
+                await self._reload(feed)
+        except ApiError:
+            feed.advance(None)  # Each watcher meets the error for itself.
+        finally:
+            feed.refreshing = False
+
+    async def _reload(self, feed: Feed) -> None:
+        head = feed.head
+        after = head.table.version if head else 0
+        loaded = await self._repository.load(feed.table_id, SERVER, log_after=after, log_limit=RECENT_ENTRIES)
+        feed.see(loaded.presence)
+        if feed.is_at(loaded.table.revision):
+            return
+        if feed.head is head:
+            latest = next((e for e in loaded.entries if e.version == loaded.table.version), None)
+            feed.advance(Rendering(loaded.table, latest), loaded.entries)
+        else:
+            feed.behind = True  # This replica committed meanwhile, and either may be the newer.
+
+    def _start(self, chore: Coroutine[Any, Any, None]) -> None:
+        task = asyncio.create_task(chore)
+        self._chores.add(task)
+        task.add_done_callback(self._finish)
+
+    def _finish(self, task: asyncio.Task[None]) -> None:
+        self._chores.remove(task)
+        error = None if task.cancelled() else task.exception()
+        # The next poll makes up for a store that was away.
+        if error and not isinstance(error, StoreUnavailable):
+            log.error("A watched table could not be refreshed", exc_info=error)
+
+
+def _count_down(counter: Counter[Any], key: object) -> int:
+    left = counter[key] = counter[key] - 1
+    if not left:
+        del counter[key]
+    return left

@@ -1,0 +1,70 @@
+"""Turns redis-py's errors into the store's, in words that hold no password, key or value."""
+
+import re
+import ssl
+
+from redis.exceptions import (
+    AuthenticationError,
+    AuthenticationWrongNumberOfArgsError,
+    RedisError,
+    ResponseError,
+)
+
+from facedown_service.store.contract import StoreUnavailable
+from facedown_service.store.redis.client.url import Access, Address, Mode
+
+DENIED_IN_SCRIPT = ("The user executing the script", "ACL failure in script")
+MEANINGS = {
+    "BUSY": "is busy with a script",
+    "CLUSTERDOWN": "reports that the Cluster is down",
+    "LOADING": "is loading its data",
+    "MASTERDOWN": "is a replica that has lost its primary",
+    "MISCONF": "cannot write to its disk",
+    "NOREPLICAS": "has too few replicas to take writes",
+    "OOM": "is out of memory",
+    "READONLY": "is a replica",
+    "TRYAGAIN": "is moving this shard to another node",
+}
+
+
+class Unusable(StoreUnavailable):
+    """Waiting will not help. At start, this is reported as `StoreMisconfigured`."""
+
+
+def refusal(address: Address, error: RedisError) -> StoreUnavailable:
+    """For an error reply. Redis quotes keys and arguments in some, so only plain ones are passed on."""
+    code = error.status_code or "ERR"
+    if code == "NOPERM" or str(error).startswith(DENIED_IN_SCRIPT):
+        return Unusable(f"Redis at {address} denies this user a command, key or channel that Facedown needs.")
+    if code in MEANINGS:
+        return StoreUnavailable(f"Redis at {address} {MEANINGS[code]}.")
+    detail = str(error).partition(", with args")[0] if code == "ERR" else code
+    return StoreUnavailable(f"Redis at {address} answered: {detail}.")
+
+
+def breakdown(address: Address, access: Access, error: Exception, *, was_up: bool) -> StoreUnavailable:
+    """For whatever ended a connection, or kept one from being made."""
+    server = f"{'Sentinel' if access.mode is Mode.SENTINEL else 'Redis'} at {address}"
+    cause = error.__cause__
+    if isinstance(error, StoreUnavailable):
+        return error
+    if isinstance(error, AuthenticationError | AuthenticationWrongNumberOfArgsError):
+        password = "sentinel_password" if access.mode is Mode.SENTINEL else "password"
+        return Unusable(f"{server} refused the login: the URL's {password} is wrong, missing or not needed.")
+    if isinstance(cause, ssl.SSLCertVerificationError):
+        return Unusable(
+            f"{server} has a certificate that is not trusted ({cause.verify_message.rstrip('.')}): "
+            "check the URL's host and ssl_ca_certs."
+        )
+    if isinstance(error, ResponseError):
+        if "DB index" in str(error) or "SELECT is not allowed" in str(error):
+            return Unusable(f"{server} has no database of that number.")
+        return refusal(address, error)
+    if isinstance(error, TimeoutError):
+        return StoreUnavailable(f"{server} did not answer in time.")
+    if isinstance(cause, ConnectionRefusedError | FileNotFoundError):
+        return StoreUnavailable(f"{server} is not accepting connections.")
+    if not was_up and re.search("reset by peer|closed by server|while writing to socket", str(error)):
+        hint = "a client certificate, give ssl_certfile" if access.tls else "TLS, start the URL with rediss"
+        return StoreUnavailable(f"{server} hung up at once. If it asks for {hint}.")
+    return StoreUnavailable(f"The connection to {server} failed: {str(error).rstrip('.')}.")

@@ -1,0 +1,132 @@
+"""Sends each command to the node that holds its shard, and keeps up with where that is."""
+
+import asyncio
+import logging
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from redis.exceptions import AskError, MovedError, NoScriptError, RedisError, TryAgainError
+
+from facedown_service.store.contract import StoreUnavailable
+from facedown_service.store.redis.client.failures import refusal
+from facedown_service.store.redis.client.link import Argument, Command, Link, Links
+from facedown_service.store.redis.client.topology import Placement, announced, topology_of
+from facedown_service.store.redis.client.url import Address, RedisUrl
+from facedown_service.store.redis.keys import Keys
+from facedown_service.store.redis.scripts import Script
+
+log = logging.getLogger(__name__)
+
+LOCATE_EVERY_SECONDS = 0.5
+ATTEMPTS = 8
+MIGRATION_PAUSE_SECONDS = 0.05
+WAIT_MS = 750
+
+
+class Router:
+    def __init__(self, url: RedisUrl, replicas: int, on_placement: Callable[[Placement], None]) -> None:
+        self._replicas = replicas
+        self._on_placement = on_placement
+        self._topology = topology_of(url)
+        self._links = Links(url.access)
+        self._placement: Placement = {}
+        self._waits: dict[Address, asyncio.Future[tuple[Any, Any]]] = {}
+        self._following: asyncio.Task[None] | None = None
+
+    async def open(self) -> None:
+        self._place(await self._topology.locate())
+        self._following = asyncio.create_task(self._follow())
+
+    async def close(self) -> None:
+        self._placement = {}
+        if self._following:
+            self._following.cancel()
+        await asyncio.gather(self._topology.close(), self._links.close())
+
+    def nodes(self) -> dict[Address, str]:
+        """Each node, with one of the shards that it holds."""
+        return {address: shard for shard, address in self._placement.items()}
+
+    async def run(
+        self, home: Keys, script: Script, keys: Sequence[bytes], *arguments: Argument, durable: bool = False
+    ) -> Any:
+        """Runs a script. `durable` holds the reply back until the replicas have all that it rests on."""
+        return await self.call(
+            home, (b"EVALSHA", script.digest, len(keys), *keys, *arguments), script=script, durable=durable
+        )
+
+    async def call(
+        self, home: Keys, command: Command, *, script: Script | None = None, durable: bool = False
+    ) -> Any:
+        """Sends a command again only when Redis has said that it did not run it."""
+        detour = None
+        for _ in range(ATTEMPTS):
+            if not self._placement:
+                raise StoreUnavailable("The Redis store is not open.")
+            link = self._links[detour or self._placement[home.shard]]
+            if detour:
+                link.tell((b"ASKING",))
+            reply = await link.call(command)
+            if not isinstance(reply, RedisError):
+                if durable and self._replicas:
+                    await self._replicate(link, home)
+                return reply
+
+            if isinstance(reply, NoScriptError) and script:
+                command = (b"EVAL", script.source, *command[2:])
+            elif isinstance(reply, MovedError) and self._placement:
+                detour = None
+                self._place(
+                    self._placement | {home.shard: announced(reply.host, reply.port, by=link.address)}
+                )
+            elif isinstance(reply, AskError):
+                detour = announced(reply.host, reply.port, by=link.address)
+            elif isinstance(reply, TryAgainError):
+                detour = None
+                await asyncio.sleep(MIGRATION_PAUSE_SECONDS)
+            else:
+                break
+        raise refusal(link.address, reply)
+
+    async def _replicate(self, link: Link, home: Keys) -> None:
+        """Waits until enough replicas have all that the node had when it last replied.
+
+        WAIT only covers its own connection's writes, hence the small write before it. It also
+        blocks the connection, so callers share one: any that is unanswered ran after their command.
+        """
+        wait = self._waits.get(link.address)
+        if wait is None or wait.done():
+            wait = self._waits[link.address] = asyncio.gather(
+                link.call((b"HINCRBY", home.state, b"waits", 1)),
+                link.call((b"WAIT", self._replicas, WAIT_MS)),
+                return_exceptions=True,
+            )
+        written, confirmed = await asyncio.shield(wait)
+        for reply in (written, confirmed):
+            if isinstance(reply, Exception):
+                raise refusal(link.address, reply) if isinstance(reply, RedisError) else reply
+        if confirmed < self._replicas:
+            raise StoreUnavailable(
+                f"Redis at {link.address} has too few replicas in step: {confirmed} of {self._replicas}."
+            )
+
+    async def _follow(self) -> None:
+        while True:
+            await asyncio.sleep(LOCATE_EVERY_SECONDS)
+            try:
+                placement = await self._topology.locate()
+            except StoreUnavailable:
+                placement = self._placement
+            except Exception:
+                log.exception("Keeping the last known primaries")
+                placement = self._placement
+            self._place(placement)
+
+    def _place(self, placement: Placement) -> None:
+        nodes = set(placement.values())
+        if self._placement and nodes != self.nodes().keys():
+            log.warning("The tables are now on Redis at %s.", ", ".join(sorted(map(str, nodes))))
+            self._links.keep_only(nodes)
+            self._waits.clear()
+        self._placement = placement
+        self._on_placement(placement)

@@ -1,0 +1,120 @@
+"""Subscriptions to tables' channels, on one connection per node.
+
+Channels are sharded (SSUBSCRIBE), so on a Cluster a notification stays with the shard's node.
+"""
+
+import asyncio
+from collections.abc import Callable
+from typing import Any
+
+from redis.exceptions import RedisError
+
+from facedown_service.store.contract import Waker
+from facedown_service.store.redis.client.link import Link
+from facedown_service.store.redis.client.topology import Placement
+from facedown_service.store.redis.client.url import Access, Address
+from facedown_service.store.redis.keys import Keys
+
+
+class Listener(Link):
+    """A link in subscriber mode, where only PING has a reply of its own."""
+
+    def __init__(self, address: Address, access: Access, wake: Waker) -> None:
+        super().__init__(address, access)
+        self._wake = wake
+        self._tables: dict[bytes, str] = {}
+        self._unconfirmed: set[bytes] = set()
+        self._was_refused = False
+
+    def subscribe(self, channel: bytes, table_id: str) -> None:
+        self._tables[channel] = table_id
+        self._request(channel)
+
+    def unsubscribe(self, channel: bytes) -> None:
+        del self._tables[channel]
+        self._unconfirmed.discard(channel)
+        if self._connected_at is not None:
+            self._send(("SUNSUBSCRIBE", channel))
+
+    def retry(self) -> None:
+        """Asks again for what the server refused or dropped, as it does when a shard moves."""
+        if self._was_refused:
+            self._was_refused = False
+            for channel in self._unconfirmed:
+                self._request(channel)
+
+    def _request(self, channel: bytes) -> None:
+        self._unconfirmed.add(channel)
+        if self._connected_at is not None:
+            self._send(("SSUBSCRIBE", channel))
+
+    def _come_up(self) -> None:
+        super()._come_up()
+        for channel in self._tables:
+            self._request(channel)
+
+    def _received(self, reply: Any) -> None:
+        match reply:
+            case [b"smessage", channel, revision]:
+                if table_id := self._tables.get(channel):
+                    self._wake(table_id, revision)
+            case [b"ssubscribe", channel, _]:
+                self._unconfirmed.discard(channel)
+                if table_id := self._tables.get(channel):
+                    self._wake(table_id, b"")
+            case [b"sunsubscribe", channel, _]:
+                if channel in self._tables:
+                    self._unconfirmed.add(channel)
+                    self._was_refused = True
+            case RedisError():
+                self._was_refused = True
+            case _:
+                super()._received(reply)
+
+
+class Subscriber:
+    def __init__(self, access: Access, keys: Callable[[str], Keys]) -> None:
+        self._access = access
+        self._keys = keys
+        self._placement: Placement = {}
+        self._listeners: dict[Address, Listener] = {}
+        self._tables: dict[str, Listener | None] = {}
+
+    def subscribe(self, table_id: str) -> None:
+        self._tables.setdefault(table_id, None)
+        self._move(table_id)
+
+    def unsubscribe(self, table_id: str) -> None:
+        if listener := self._tables.pop(table_id, None):
+            listener.unsubscribe(self._keys(table_id).table(table_id))
+
+    def follow(self, placement: Placement, wake: Waker) -> None:
+        """Keeps every subscription on the node that holds its shard."""
+        for listener in self._listeners.values():
+            listener.retry()
+        if placement == self._placement:
+            return
+        self._placement = dict(placement)
+        nodes = set(placement.values())
+        for address in nodes - self._listeners.keys():
+            self._listeners[address] = Listener(address, self._access, wake)
+        for address in self._listeners.keys() - nodes:
+            self._listeners.pop(address).close()
+        for table_id in self._tables:
+            self._move(table_id)
+
+    async def close(self) -> None:
+        closing = [listener.close() for listener in self._listeners.values()]
+        self._placement, self._listeners, self._tables = {}, {}, dict.fromkeys(self._tables)
+        await asyncio.gather(*closing, return_exceptions=True)
+
+    def _move(self, table_id: str) -> None:
+        if not self._placement:
+            return
+        keys = self._keys(table_id)
+        old, new = self._tables[table_id], self._listeners[self._placement[keys.shard]]
+        if old is not new:
+            if old:
+                old.unsubscribe(keys.table(table_id))
+            new.subscribe(keys.table(table_id), table_id)
+            self._tables[table_id] = new

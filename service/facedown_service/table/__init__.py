@@ -1,0 +1,1 @@
+"""The rules of a table, whatever its game, as pure functions of a draft."""

@@ -1,0 +1,228 @@
+"""A table and its log, as immutable values.
+
+Fields are stored by position. Add a new one after the last stored one, with a default, and raise
+`formats.FORMAT`: an older replica would otherwise drop it in silence. Times are milliseconds since the epoch.
+"""
+
+from enum import IntEnum
+from typing import Any
+
+from msgspec import Struct
+
+from facedown.v1 import table_pb2
+from facedown_engine import Game, Match, Seat
+from facedown_service.base.errors import ApiError, Reason
+
+STAMP_BYTES = 4
+
+Position = tuple[int, str]
+"""A version and its stamp."""
+
+
+def stamp(revision: bytes) -> str:
+    """The part of a revision that cursors and decision ids carry.
+
+    After a failover a version's number can come round again with other content. Its stamp cannot.
+    """
+    return revision[:STAMP_BYTES].hex()
+
+
+class Value(Struct, frozen=True, array_like=True):
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__}>"
+
+
+class Player(Value, frozen=True):
+    id: str
+    name: str
+    token_hashes: tuple[bytes, ...] = ()
+    """Oldest first."""
+    bot: int = table_pb2.BOT_LEVEL_UNSPECIFIED
+    autopilot: bool = False
+    left: bool = False
+    """They are gone, and the seat stays theirs in the game."""
+    user_id: str = ""
+    data: str | None = None
+    muted: bool = False
+
+    @property
+    def automatic(self) -> bool:
+        return bool(self.bot) or self.autopilot
+
+
+class Decision(Value, frozen=True):
+    id: str
+    seat: Seat
+    moves_before: int
+    ready_at: int
+    """When it opened, plus any pause after a round."""
+    bot_at: int | None
+    """When a bot answers it, if one plays the seat."""
+    opened_at: int
+
+
+class Chat(Value, frozen=True):
+    lines: int = 0
+    size: int = 0
+    refilled_at: dict[str, int] = {}
+    """Per speaker, when they may send a full burst again."""
+
+
+class SeatedHost(Value, frozen=True, tag=1):
+    player_id: str
+
+
+class SeatlessHost(Value, frozen=True, tag=2):
+    token_hash: bytes
+
+
+class Activity(Value, frozen=True):
+    """What a player has done at this table. It is apart from `Player`, which seldom changes."""
+
+    active_at: int = 0
+    """When they last changed something."""
+    changes: int = 0
+    """Those that count against their limit."""
+    moves: tuple[int, int, int] = (0, 0, 0)
+    """Their seat's, by `Mover`."""
+    watched_before: bool = False
+    """At the table that this is a rematch of."""
+
+
+class Origin(IntEnum):
+    """Who opened a table, or the first of its line of rematches."""
+
+    PERSON = 0
+    USER = 1
+    ADMIN = 2
+
+
+class Table(Value, frozen=True):
+    id: str
+    join_code: str
+    game_id: str
+    settings: table_pb2.Settings
+    rig: table_pb2.Rig | None
+    version: int = 0
+    revision: bytes = b""
+    created_at: int = 0
+    """0 for a table from format 1, until its next change."""
+    changed_at: int = 0
+    origin: Origin = Origin.PERSON
+    pool: str = ""
+    """Names the settings that a quick match's callers share."""
+    rematch_id: str = ""
+
+    host: SeatedHost | SeatlessHost | None = None
+    players: tuple[Player, ...] = ()
+    activity: dict[str, Activity] = {}
+    """By player id."""
+    ids_given: int = 0
+    seat_changes: int = 0
+    settings_changes: int = 0
+    person_removed: bool = False
+    spectators_cleared: int = 0
+    """How many times."""
+    chat: Chat = Chat()
+    start_at: int | None = None
+    """When bots take the empty seats."""
+
+    started_at: int = 0
+    rules_version: int = 0
+    seed_hash: str = ""
+    moves: int = 0
+    decisions: tuple[Decision, ...] = ()
+    """Those that are open, by seat."""
+    deadline: int | None = None
+    learned: tuple[bytes, ...] = ()
+    """Per seat, a serialized `Viewer` with only `learned` set."""
+    winners: tuple[Seat, ...] = ()
+
+    # These two stay last, and are not stored as fields. A replica that lacks the game has neither.
+    loaded_game: Game[Any] | None = None
+    loaded_match: Match | None = None
+
+    @property
+    def game(self) -> Game[Any]:
+        if self.loaded_game is None:
+            message = f"This table plays a game, or a version of {self.game_id}, that this server lacks."
+            raise ApiError(Reason.TRY_AGAIN, message)
+        return self.loaded_game
+
+    @property
+    def match(self) -> Match | None:
+        """None in the lobby. Like `game`, it is refused by a replica that lacks the game."""
+        return self.loaded_match if self.game else None
+
+    @property
+    def host_id(self) -> str | None:
+        return self.host.player_id if isinstance(self.host, SeatedHost) else None
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return tuple([player.name for player in self.players])
+
+    @property
+    def position(self) -> Position:
+        return self.version, stamp(self.revision)
+
+    @property
+    def status(self) -> table_pb2.TableStatus.ValueType:
+        if not self.started_at:
+            return table_pb2.TABLE_STATUS_LOBBY
+        return table_pb2.TABLE_STATUS_PLAYING if self.decisions else table_pb2.TABLE_STATUS_FINISHED
+
+    @property
+    def due_at(self) -> int | None:
+        """When the server next has something to do here unasked."""
+        times = [decision.bot_at for decision in self.decisions if decision.bot_at is not None]
+        return min(times) if times else self.deadline
+
+    def decision_of(self, seat: Seat) -> Decision | None:
+        for decision in self.decisions:
+            if decision.seat == seat:
+                return decision
+        return None
+
+
+class Mover(IntEnum):
+    PERSON = 0
+    BOT = 1
+    CLOCK = 2
+
+
+class Move(Value, frozen=True):
+    seat: Seat
+    by: Mover
+    key: str
+    action: bytes
+
+
+class LoggedEvent(Value, frozen=True):
+    private_to: tuple[Seat, ...]
+    body: bytes
+    """A serialized `TableEvent` with only its kind set."""
+
+    def reaches(self, seat: Seat) -> bool:
+        return not self.private_to or seat in self.private_to
+
+
+class Entry(Value, frozen=True):
+    """What made one version."""
+
+    version: int
+    stamp: str
+    parent_stamp: str
+    time: int
+    events: tuple[LoggedEvent, ...]
+    moves: tuple[Move, ...]
+    asked: tuple[Seat, ...]
+    """The seats whose decisions opened."""
+
+
+class KeptRequest(Value, frozen=True):
+    """What is remembered of a call that had a request id."""
+
+    fingerprint: bytes
+    table_id: str
+    salt: bytes

@@ -1,0 +1,1 @@
+"""A table as each viewer sees it, in messages and in words."""

@@ -1,0 +1,48 @@
+"""Logged events as serialized `TableEvent`s. Serialized fields merge when they are joined."""
+
+from functools import lru_cache
+
+from facedown.v1.table_pb2 import TableEvent
+from facedown_engine import SPECTATOR, Seat
+from facedown_service.table.messages import set_time
+from facedown_service.table.model import Entry, LoggedEvent
+from facedown_service.views.narrator import Narrator
+
+
+def seen_by(seat: Seat, entry: Entry, names: tuple[str, ...], narrator: Narrator | None) -> list[bytes]:
+    return _told([event for event in entry.events if event.reaches(seat)], entry, names, narrator, seat)
+
+
+def unhidden(entry: Entry, names: tuple[str, ...], narrator: Narrator | None) -> list[bytes]:
+    return _told(list(entry.events), entry, names, narrator, SPECTATOR)
+
+
+def _told(
+    events: list[LoggedEvent], entry: Entry, names: tuple[str, ...], narrator: Narrator | None, reader: Seat
+) -> list[bytes]:
+    when = _when(entry.version, entry.time)
+    told = [when + _place(index, event.private_to) + event.body for index, event in enumerate(events)]
+    if narrator is None:
+        return told
+    return [
+        plain + _text(narrator, event, names, reader if event.private_to else SPECTATOR)
+        for plain, event in zip(told, events, strict=True)
+    ]
+
+
+@lru_cache(maxsize=256)
+def _when(version: int, time: int) -> bytes:
+    event = TableEvent(version=version)
+    set_time(event.time, time)
+    return event.SerializeToString()
+
+
+@lru_cache(maxsize=1024)
+def _place(index: int, private_to: tuple[Seat, ...]) -> bytes:
+    return TableEvent(index=index, private_to=private_to).SerializeToString()
+
+
+@lru_cache(maxsize=1024)
+def _text(narrator: Narrator, logged: LoggedEvent, names: tuple[str, ...], reader: Seat) -> bytes:
+    event = TableEvent.FromString(_place(0, logged.private_to) + logged.body)
+    return TableEvent(text=narrator.event(event, names, reader)).SerializeToString()

@@ -1,0 +1,78 @@
+"""Puts the API's messages into words, by way of the table's texts and each game's."""
+
+from functools import cache
+from typing import Any
+
+from facedown.v1 import table_pb2
+from facedown_engine import Game, envelope
+from facedown_engine.text import Phrases
+from facedown_service.views import text as table
+
+
+class Narrator:
+    """Speaks of one game in one language. Names are the players', in seat order."""
+
+    def __init__(self, game: Game[Any], language: str) -> None:
+        self.game = game
+        self.say = Phrases(language, table.catalogue, game.texts.catalogue)
+        self.game_name = self.say("game.name") if "game.name" in self.say else game.id
+
+    def event(self, event: table_pb2.TableEvent, names: tuple[str, ...], reader: int) -> str:
+        """One sentence. A private event says "you" to its owner; a public one reads the same to all."""
+        by_seat, say, told = ("", *names), self.say, event.private_to
+        if envelope.holds(event, self.game):
+            owner = say.people(by_seat, told) if told and reader not in told else None
+            text = self.game.texts.event(say, by_seat, envelope.unwrap(event, self.game), owner)
+        else:
+            text = table.event(say, by_seat, event)
+        # A newer replica may have stored a kind of event that this one has never heard of.
+        return text or say("table.unknown_event")
+
+    def public_lines(self, view: table_pb2.View, names: tuple[str, ...]) -> list[str]:
+        if view.table.status == table_pb2.TABLE_STATUS_LOBBY:
+            return table.lobby(self.say, view.table, self.game_name, self.game.player_counts)
+        by_seat, board = ("", *names), envelope.unwrap(view, self.game).board
+        return self.game.texts.board(self.say, by_seat, board) + table.status(self.say, by_seat, view.table)
+
+    def private_lines(self, view: table_pb2.View) -> list[str]:
+        """The viewer's secrets, then the texts of `view.you.learned`, which must be filled in."""
+        game_view = envelope.unwrap(view, self.game)
+        if not game_view.HasField("secrets"):
+            return []
+        learned = [event.text for event in view.you.learned[:]]
+        return [*self.game.texts.secrets(self.say, game_view.secrets), *learned]
+
+    def caption(self, view: table_pb2.View, names: tuple[str, ...]) -> None:
+        """Fills in the prompt, labels and groups of the viewer's decision, if there is one."""
+        you, game = view.you, self.game
+        if not you.HasField("decision"):
+            return
+        by_seat, game_view, choices = ("", *names), envelope.unwrap(view, game), you.decision.choices[:]
+        actions = [envelope.unwrap(choice.action, game) for choice in choices]
+        you.decision.prompt = game.texts.prompt(self.say, by_seat, game_view, you.seat, actions)
+        captions = game.texts.captions(self.say, by_seat, game_view, actions)
+        for choice, caption in zip(choices, captions, strict=True):
+            choice.label, choice.group = caption
+
+
+@cache
+def narrator_for(game: Game[Any], language: str) -> Narrator | None:
+    """The language is one of `LANGUAGES`, or empty for no text."""
+    return Narrator(game, language) if language else None
+
+
+def game_info(game: Game[Any], language: str) -> table_pb2.GameInfo:
+    """Without a language, it has its ids, counts and glossary keys but no text."""
+    info = table_pb2.GameInfo(
+        id=game.id,
+        min_players=game.player_counts[0],
+        max_players=game.player_counts[-1],
+        glossary=[table_pb2.GameInfo.Entry(key=key) for key in game.texts.GLOSSARY],
+    )
+    if narrator := narrator_for(game, language):
+        say = narrator.say
+        info.name = narrator.game_name
+        info.description = say("game.description") if "game.description" in say else ""
+        for entry in info.glossary:
+            entry.name, entry.description = say(f"{entry.key}.name"), say(f"{entry.key}.description")
+    return info

@@ -1,0 +1,102 @@
+"""One version of a table as its viewers see it: the public parts, built once, and each viewer's own."""
+
+from collections.abc import Sequence
+
+from facedown.v1 import table_pb2
+from facedown.v1 import table_service_pb2 as api
+from facedown_engine import SPECTATOR, Seat
+from facedown_service.table.callers import Caller
+from facedown_service.table.model import Entry, Table
+from facedown_service.table.permissions import ONLOOKER, Viewer, member
+from facedown_service.views import events, view_parts
+from facedown_service.views.narrator import narrator_for
+from facedown_service.views.parts import Fields, Part
+
+# A watch's message and the reply to an Act have these two fields in common, names and numbers alike.
+_VIEW = Fields(api.WatchTableResponse, "view")
+EVENTS = Fields(api.WatchTableResponse, "events")
+
+
+class Rendering:
+    __slots__ = ("_events", "_public", "_told_a_secret", "_views", "entry", "names", "table")
+
+    def __init__(self, table: Table, entry: Entry | None = None) -> None:
+        self.table = table
+        self.entry = entry
+        """What made this version, where that is at hand."""
+        self.names = table.names
+        self._public: dict[str, tuple[Part, Part, Part | None]] = {}
+        self._views: dict[tuple[Viewer, str], Part] = {}
+        self._events: dict[tuple[Seat, str], Part] = {}
+        self._told_a_secret = [seat for event in entry.events for seat in event.private_to] if entry else []
+
+    def message(self, viewer: Viewer, language: str) -> table_pb2.View:
+        return api.WatchTableResponse.FromString(self.view(viewer, language).binary).view
+
+    def message_for(self, caller: Caller, language: str) -> table_pb2.View:
+        """For a caller who has been let in."""
+        return self.message(member(self.table, caller) or ONLOOKER, language)
+
+    def view(self, viewer: Viewer, language: str) -> Part:
+        view = self._views.get((viewer, language))
+        if view is None:
+            view = self._views[viewer, language] = _VIEW.made_of(*self._build_view(viewer, language))
+        return view
+
+    def events(self, entries: Sequence[Entry], seat: Seat, language: str) -> Part:
+        """Those that reach a seat."""
+        if len(entries) != 1 or entries[0] is not self.entry:
+            return self._build_events(entries, seat, language)
+        reader = seat if seat in self._told_a_secret else SPECTATOR
+        told = self._events.get((reader, language))
+        if told is None:
+            told = self._events[reader, language] = self._build_events(entries, reader, language)
+        return told
+
+    def clear(self) -> None:
+        """Drops what was built. Once every watcher has had it, it is only weight."""
+        for built in (self._public, self._views, self._events):
+            built.clear()
+
+    def _build_events(self, entries: Sequence[Entry], seat: Seat, language: str) -> Part:
+        narrator = narrator_for(self.table.game, language)
+        return EVENTS.holding(
+            [e for entry in entries for e in events.seen_by(seat, entry, self.names, narrator)]
+        )
+
+    def _build_view(self, viewer: Viewer, language: str) -> tuple[Part, ...]:
+        table, match, seat = self.table, self.table.match, viewer.seat
+        table_part, public_text, board = self._public.get(language) or self._build_public(language)
+        private_text = view_parts.PRIVATE_TEXT.empty
+        if not (match and board and seat):
+            onlooker = table_part, view_parts.you(viewer, table.join_code, b""), public_text, private_text
+            return (*onlooker, view_parts.fields_of(table.game).view.made_of(board)) if board else onlooker
+
+        you, secrets = (
+            view_parts.you(viewer, table.join_code, table.learned[seat - 1]),
+            view_parts.secrets(match, seat),
+        )
+        game = view_parts.fields_of(table.game).view.made_of(board, secrets)
+        if narrator := narrator_for(table.game, language):
+            you, private_text = view_parts.private_text(you, secrets, self.names, narrator)
+        if asked := table.decision_of(seat):
+            decision = view_parts.decision(match, asked)
+            if narrator:
+                decision = view_parts.captioned(decision, game, seat, self.names, narrator)
+            you = view_parts.deciding(you, decision)
+        return table_part, you, public_text, private_text, game
+
+    def _build_public(self, language: str) -> tuple[Part, Part, Part | None]:
+        """The table, the public text, and the board once there is one."""
+        table, narrator = self.table, narrator_for(self.table.game, language)
+        if narrator is None:
+            board = view_parts.board(table.match) if table.match else None
+            public = view_parts.table_part(table), view_parts.PUBLIC_TEXT.empty, board
+        else:
+            table_part, _, board = self._public.get("") or self._build_public("")
+            plain = table_part.binary + (
+                view_parts.fields_of(table.game).view.made_of(board).binary if board else b""
+            )
+            public = table_part, view_parts.public_text(plain, self.names, narrator), board
+        self._public[language] = public
+        return public

@@ -1,0 +1,150 @@
+"""The parts of a `View`. Those that outlast a version are remembered, by all that they depend on."""
+
+from functools import cache, lru_cache
+from typing import Any
+
+from facedown.v1 import table_pb2
+from facedown_engine import Game, Match, Seat, envelope
+from facedown_service.table.messages import player_message, set_time
+from facedown_service.table.model import Decision, Player, Table
+from facedown_service.table.permissions import Viewer
+from facedown_service.views.narrator import Narrator
+from facedown_service.views.parts import Fields, Part
+
+REMEMBERED = 2048
+
+_TABLE = Fields(table_pb2.View, "table")
+_ROSTER = Fields(table_pb2.Table, "id", "game_id", "settings", "players", "seed_hash", "rigged")
+_PROGRESS = Fields(
+    table_pb2.Table, "version", "status", "waiting_on", "deadline", "winners", "rematch_table_id"
+)
+_IDENTITY = Fields(table_pb2.Viewer, "player_id", "seat", "host", "join_code")
+_DECISION = Fields(table_pb2.Viewer, "decision")
+_CHOICES = Fields(table_pb2.Decision, "choices")
+_DECISION_ID = Fields(table_pb2.Decision, "id", "prompt")
+_YOU = Fields(table_pb2.View, "you")
+_LEARNED = Fields(table_pb2.Viewer, "learned")
+PUBLIC_TEXT = Fields(table_pb2.View, "public_text")
+PRIVATE_TEXT = Fields(table_pb2.View, "private_text")
+
+
+class GameFields:
+    """Where one game's own parts go."""
+
+    def __init__(self, game: Game[Any]) -> None:
+        self.view = Fields(table_pb2.View, envelope.field(game))
+        self.board = Fields(game.messages.View, "board")
+        self.secrets = Fields(game.messages.View, "secrets")
+
+
+fields_of = cache(GameFields)
+
+
+def table_part(table: Table) -> Part:
+    progress = table_pb2.Table(version=table.version, status=table.status, rematch_table_id=table.rematch_id)
+    if table.decisions:
+        progress.waiting_on.extend([decision.seat for decision in table.decisions])
+    else:
+        progress.winners.extend(table.winners)
+    if table.deadline is not None:
+        set_time(progress.deadline, table.deadline)
+    roster = _roster(
+        table.id,
+        table.game_id,
+        table.settings.SerializeToString(),
+        table.players,
+        table.host_id,
+        table.seed_hash,
+        table.rig is not None,
+    )
+    return _TABLE.made_of(roster, _PROGRESS.of(progress))
+
+
+def board(match: Match) -> Part:
+    return fields_of(match.game).board.holding([match.game.board(match.state).SerializeToString()])
+
+
+def secrets(match: Match, seat: Seat) -> Part:
+    return _secrets(match.game, match.game.secrets(match.state, seat).SerializeToString())
+
+
+@lru_cache(REMEMBERED)
+def you(viewer: Viewer, join_code: str, learned: bytes) -> Part:
+    """With no decision."""
+    return _YOU.made_of(_identity(viewer, "" if viewer.spectating else join_code), Part(_LEARNED, learned))
+
+
+def deciding(idle: Part, decision: Part) -> Part:
+    return _YOU.made_of(*idle.inner, decision)
+
+
+def decision(match: Match, asked: Decision) -> Part:
+    offered = [(choice.key, choice.action.SerializeToString()) for choice in match.choices(asked.seat)]
+    choices = _choices(match.game, tuple(offered))
+    return _DECISION.made_of(_DECISION_ID.of(table_pb2.Decision(id=asked.id)), choices)
+
+
+def captioned(plain: Part, game: Part, seat: Seat, names: tuple[str, ...], narrator: Narrator) -> Part:
+    """A decision with its text."""
+    view = table_pb2.View.FromString(_YOU.made_of(plain).binary + game.binary)
+    view.you.seat = seat
+    narrator.caption(view, names)
+    return _DECISION.holding([view.you.decision.SerializeToString()])
+
+
+def public_text(public: bytes, names: tuple[str, ...], narrator: Narrator) -> Part:
+    lines = narrator.public_lines(table_pb2.View.FromString(public), names)
+    return PUBLIC_TEXT.of(table_pb2.View(public_text=lines))
+
+
+@lru_cache(REMEMBERED)
+def private_text(
+    plain_you: Part, known: Part, names: tuple[str, ...], narrator: Narrator
+) -> tuple[Part, Part]:
+    """`you` with the text of what they have learned, and the view's private lines."""
+    view = table_pb2.View.FromString(plain_you.binary + fields_of(narrator.game).view.made_of(known).binary)
+    learned = view.you.learned
+    for event in learned:
+        event.text = narrator.event(event, names, view.you.seat)
+    worded_you = _YOU.made_of(plain_you.inner[0], _LEARNED.holding([e.SerializeToString() for e in learned]))
+    return worded_you, PRIVATE_TEXT.of(table_pb2.View(private_text=narrator.private_lines(view)))
+
+
+@lru_cache(REMEMBERED)
+def _secrets(game: Game[Any], serialized: bytes) -> Part:
+    return fields_of(game).secrets.holding([serialized])
+
+
+@lru_cache(REMEMBERED)
+def _identity(viewer: Viewer, join_code: str) -> Part:
+    return _IDENTITY.of(
+        table_pb2.Viewer(player_id=viewer.player_id, seat=viewer.seat, host=viewer.host, join_code=join_code)
+    )
+
+
+@lru_cache(REMEMBERED)
+def _roster(
+    table_id: str,
+    game_id: str,
+    settings: bytes,
+    players: tuple[Player, ...],
+    host_id: str | None,
+    seed_hash: str,
+    rigged: bool,
+) -> Part:
+    roster = table_pb2.Table(id=table_id, game_id=game_id, seed_hash=seed_hash, rigged=rigged)
+    roster.settings.MergeFromString(settings)
+    roster.players.extend(player_message(player, seat, host_id) for seat, player in enumerate(players, 1))
+    return _ROSTER.of(roster)
+
+
+@lru_cache(REMEMBERED)
+def _choices(game: Game[Any], choices: tuple[tuple[str, bytes], ...]) -> Part:
+    return _CHOICES.holding([_choice(game, key, action) for key, action in choices])
+
+
+@lru_cache(REMEMBERED)
+def _choice(game: Game[Any], key: str, action: bytes) -> bytes:
+    choice = table_pb2.Choice(key=key)
+    envelope.unwrap(choice.action, game).MergeFromString(action)
+    return choice.SerializeToString()

@@ -1,0 +1,29 @@
+import pytest
+
+from facedown_engine.text import LANGUAGES, nearest
+
+TAGS = {
+    "en": ["en", "EN", "en-US", "en_TW", "fr", "ja", "und", "*", " ", "zhx", "x-zh", "{0}", "\0", "é" * 9999],
+    "zh-Hant": [
+        *("zh-Hant", "ZH-HANT", "zh-TW", "zh_tw", "zh-HK", "zh-MO", "zh-Hant-CN", "zh_TW.UTF-8", " zh-TW "),
+        *("yue", "zh-yue", "nan", "cmn-Hant", "zh-cmn-TW", "zh-CHT", "zh-TW,zh;q=0.9,en;q=0.8"),
+    ],
+    "zh-Hans": [
+        "zh-Hans",
+        "zh",
+        "ZH",
+        "zh_cn",
+        "zh-SG",
+        "zh-Hans-HK",
+        "yue-CN",
+        "cmn",
+        "zh-x-tw",
+        "zh-",
+        "zh-US",
+    ],
+}
+
+
+@pytest.mark.parametrize("language", LANGUAGES)
+def test_a_tag_falls_to_the_nearest_language(language):
+    assert [tag for tag in TAGS[language] if nearest(tag) != language] == []

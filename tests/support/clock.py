@@ -1,0 +1,63 @@
+"""A clock that stands still until a test moves it."""
+
+import asyncio
+import heapq
+import itertools
+from dataclasses import dataclass, field
+
+from facedown_service.base.clock import Clock
+
+_TURNS_TO_SETTLE = 30
+
+
+@dataclass(order=True)
+class _Timer:
+    at: int
+    order: int
+    callback: object = field(compare=False)
+
+    def cancel(self):
+        self.callback = None
+
+
+class MovableClock(Clock):
+    def __init__(self):
+        self._now = super().now()
+        self._timers, self._order = [], itertools.count()
+
+    def now(self):
+        return self._now
+
+    def monotonic(self):
+        return self._now / 1000
+
+    def call_later(self, seconds, callback):
+        if seconds <= 0:
+            return super().call_later(0, callback)
+        timer = _Timer(self._now + round(seconds * 1000), next(self._order), callback)
+        heapq.heappush(self._timers, timer)
+        return timer
+
+    async def sleep(self, seconds):
+        woken = asyncio.Event()
+        self.call_later(seconds, woken.set)
+        await woken.wait()
+
+    def jump(self, seconds):
+        """Moves at once, as for a process that was stalled or busy. Timers that it passes fire late."""
+        self._now += round(seconds * 1000)
+        while self._timers and self._timers[0].at <= self._now:
+            if callback := heapq.heappop(self._timers).callback:
+                asyncio.get_running_loop().call_soon(callback)
+
+    async def advance(self, seconds, step=2):
+        """Moves in steps short enough to be no outage, and lets the embedded store's work finish in each."""
+        end = self._now + round(seconds * 1000)
+        await self._settle()
+        while self._now < end:
+            self.jump(min(step, (end - self._now) / 1000))
+            await self._settle()
+
+    async def _settle(self):
+        for _ in range(_TURNS_TO_SETTLE):
+            await asyncio.sleep(0)
