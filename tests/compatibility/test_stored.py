@@ -4,7 +4,7 @@ import pytest
 
 from facedown_engine.replay import check_replay
 from tests.compatibility.release import importing_from
-from tests.support.people import connected, play_out
+from tests.support.people import connected, outcomes, play_out
 from tests.support.servers import serve
 from tests.support.tools import ROOT
 
@@ -60,3 +60,35 @@ async def test_a_data_file_of_the_release_opens(release, tmp_path):
                 await assert_plays_to_the_end(people)
             await api.join(lobby[0], "Di")
             assert len((await lobby[0].via(api).call("StartGame")).view.table.players) == 4
+
+
+@pytest.mark.toolchain
+async def test_a_rolling_upgrade(release, redis):
+    def stored(table_id):
+        return {key: redis.client.dump(key) for key in redis.client.scan_iter(f"*:{table_id}")}
+
+    flags = "--redis", redis.url
+    with serve(*flags, env=importing_from(release)) as old, serve(*flags) as new:
+        async with connected(old) as old_api, connected(new) as new_api:
+            for game in GAMES:
+                on_old = await under_way(old_api, game)
+                on_new = [person.via(new_api) for person in on_old]
+                assert await known_to(on_new) == await known_to(on_old)
+
+                # This leaves the decision open, so the old replica's cached table would accept the Act.
+                await on_new[0].call("Say", text="Upgraded")
+                host, actor = on_old[0], await next_to_act(on_new)
+                decision, written = await actor.decision(), stored(host.table_id)
+                answer = {"decision_id": decision.id, "choice_key": decision.choices[0].key}
+                answers = await outcomes(
+                    actor.via(old_api).call("Act", **answer),
+                    host.view(),
+                    host.events(),
+                    host.call("Say", text="Too late"),
+                    host.call("DeleteTable"),
+                    old_api.spectate(host),
+                )
+
+                assert answers == ["TRY_AGAIN"] * len(answers)
+                assert written and stored(host.table_id) == written
+                await assert_plays_to_the_end(on_new)
