@@ -1,7 +1,6 @@
 import pytest
 
 from facedown_service.base.clock import Clock
-from facedown_service.base.clock import Clock
 from facedown_service.base.config import Config
 from facedown_service.store import store_for
 from facedown_service.store.contract import StoreMisconfigured
