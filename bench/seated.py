@@ -18,7 +18,7 @@ from facedown_service.base.clock import Clock
 from facedown_service.base.config import Config
 from facedown_service.store import store_for
 
-_METHODS = {method.name: method for method in METHODS}
+METHOD = {method.name: method for method in METHODS}
 
 
 class Seated:
@@ -29,7 +29,7 @@ class Seated:
         self.tokens: list[str] = []
 
     async def call(self, rpc: str, token: str = "", **fields: Any) -> Any:
-        method = _METHODS[rpc]
+        method = METHOD[rpc]
         reply = await self._dispatcher.call(method, method.request_type(**fields), Credentials(token, ""))
         return method.response_type.FromString(reply.SerializeToString())
 
@@ -61,7 +61,7 @@ class Seated:
     async def watch_as_spectator(self, language: str) -> AsyncIterator[Any]:
         token = (await self.call("JoinTable", join_code=self.join_code, spectate=True)).token
         request = api.WatchTableRequest(table_id=self.id, language=language)
-        stream = self._dispatcher.stream(_METHODS["WatchTable"], request, Credentials(token, ""))
+        stream = self._dispatcher.stream(METHOD["WatchTable"], request, Credentials(token, ""))
         await anext(stream)
         return stream
 

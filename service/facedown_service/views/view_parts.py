@@ -105,9 +105,14 @@ def private_text(
     view = table_pb2.View.FromString(plain_you.binary + fields_of(narrator.game).view.made_of(known).binary)
     learned = view.you.learned
     for event in learned:
-        event.text = narrator.event(event, names, view.you.seat)
+        event.text = _learned_text(narrator, event.SerializeToString(), names, view.you.seat)
     worded_you = _YOU.made_of(plain_you.inner[0], _LEARNED.holding([e.SerializeToString() for e in learned]))
     return worded_you, PRIVATE_TEXT.of(table_pb2.View(private_text=narrator.private_lines(view)))
+
+
+@lru_cache(REMEMBERED)
+def _learned_text(narrator: Narrator, event: bytes, names: tuple[str, ...], seat: Seat) -> str:
+    return narrator.event(table_pb2.TableEvent.FromString(event), names, seat)
 
 
 @lru_cache(REMEMBERED)
@@ -115,7 +120,6 @@ def _secrets(game: Game[Any], serialized: bytes) -> Part:
     return fields_of(game).secrets.holding([serialized])
 
 
-@lru_cache(REMEMBERED)
 def _identity(viewer: Viewer, join_code: str) -> Part:
     return _IDENTITY.of(
         table_pb2.Viewer(player_id=viewer.player_id, seat=viewer.seat, host=viewer.host, join_code=join_code)

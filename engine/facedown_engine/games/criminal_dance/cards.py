@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Mapping
-from functools import cache
 from typing import TypeAlias
 
 from facedown.criminaldance.v1 import criminal_dance_pb2 as pb
@@ -57,14 +56,12 @@ _ALWAYS_DEALT: Mapping[Card, tuple[int, ...]] = {
 _STANDARD_FILLER = (WITNESS, BYSTANDER, DOG, EXCHANGE, RUMOR, TRADE)
 
 
-@cache
 def fixed_cards(players: int) -> tuple[Card, ...]:
     """The cards that are in every round for this many players."""
     column = PLAYER_COUNTS.index(players)
     return tuple(card for card, counts in _ALWAYS_DEALT.items() for _ in range(counts[column]))
 
 
-@cache
 def filler_pool(
     players: int, specials: pb.Specials.ValueType, filler: pb.Filler.ValueType
 ) -> tuple[Card, ...]:

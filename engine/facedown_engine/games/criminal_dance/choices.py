@@ -42,9 +42,9 @@ def choices(state: State, seat: Seat) -> list[Choice]:
     hand = now.hand(seat)
     kinds = dict.fromkeys(hand)
     if now.phase == pb.PHASE_PICK:
-        return [_give(card) for card in kinds]
+        return [_GIVE[card] for card in kinds]
     if now.phase == pb.PHASE_DISCARD:
-        return [_discard(card) for card in kinds]
+        return [_DISCARD[card] for card in kinds]
     offered = []
     for card in kinds:
         if _why_unplayable(card, len(hand)):
@@ -64,10 +64,9 @@ def clock_choices(offered: Sequence[Choice]) -> Sequence[Choice]:
     return [choice for choice in offered if choice.action.discard != cards.CULPRIT] or offered
 
 
-@cache
 def actions(players: int) -> tuple[Choice, ...]:
     plays = (_play(card, target) for card in BOX for target in range(players + 1))
-    return (*plays, *map(_give, BOX), *map(_discard, BOX))
+    return (*plays, *_GIVE.values(), *_DISCARD.values())
 
 
 def key(action: pb.Action) -> str:
@@ -129,11 +128,5 @@ def _play(card: Card, target: Seat) -> Choice:
     return _keyed(pb.Action(play=pb.Action.Play(card=card, target=target)))
 
 
-@cache
-def _give(card: Card) -> Choice:
-    return _keyed(pb.Action(give=card))
-
-
-@cache
-def _discard(card: Card) -> Choice:
-    return _keyed(pb.Action(discard=card))
+_GIVE = {card: _keyed(pb.Action(give=card)) for card in BOX}
+_DISCARD = {card: _keyed(pb.Action(discard=card)) for card in BOX}

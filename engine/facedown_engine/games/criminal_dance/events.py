@@ -1,6 +1,5 @@
-"""Each event, with its audience. Those of few forms are built once and shared."""
+"""Each event, with its audience."""
 
-from functools import cache
 from typing import TypeAlias
 
 from facedown.criminaldance.v1 import criminal_dance_pb2 as pb
@@ -23,27 +22,22 @@ def dealt(seat: Seat, hand: Hand) -> Event:
     return private(seat, body)
 
 
-@cache
 def boy_announced(boy: Seat) -> Event:
     return public(pb.Event(boy_announced=pb.Event.BoyAnnounced(seat=boy)))
 
 
-@cache
 def culprit_seen(boy: Seat, culprit: Seat) -> Event:
     return private(boy, pb.Event(culprit_seen=pb.Event.CulpritSeen(seat=culprit)))
 
 
-@cache
 def inspector_shown(holder: Seat) -> Event:
     return public(pb.Event(inspector_shown=pb.Event.InspectorShown(seat=holder)))
 
 
-@cache
 def played(seat: Seat, card: Card, target: Seat) -> Event:
     return public(pb.Event(played=pb.Event.Played(seat=seat, card=card, target=target)))
 
 
-@cache
 def accused(seat: Seat, target: Seat, caught: bool) -> Event:
     return public(pb.Event(accused=pb.Event.Accused(seat=seat, target=target, caught=caught)))
 
@@ -52,23 +46,19 @@ def hand_seen(witness: Seat, target: Seat, hand: Hand) -> Event:
     return private(witness, pb.Event(hand_seen=pb.Event.HandSeen(seat=target, cards=hand)))
 
 
-@cache
 def discarded(seat: Seat, card: Card) -> Event:
     return public(pb.Event(discarded=pb.Event.Discarded(seat=seat, card=card)))
 
 
-@cache
 def picked(seat: Seat) -> Event:
     return public(pb.Event(picked=pb.Event.Picked(seat=seat)))
 
 
-@cache
 def cards_moved(cause: Card, routes: tuple[tuple[Seat, Seat], ...]) -> Event:
     transfers = [pb.Event.Transfer(giver=giver, receiver=receiver) for giver, receiver in routes]
     return public(pb.Event(cards_moved=pb.Event.CardsMoved(cause=cause, transfers=transfers)))
 
 
-@cache
 def hand_changed(seat: Seat, gave: Card | None, got: Card | None) -> Event:
     return private(seat, pb.Event(hand_changed=pb.Event.HandChanged(gave=gave, got=got)))
 

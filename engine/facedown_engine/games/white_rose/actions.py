@@ -1,12 +1,11 @@
-"""Actions and their keys. Each choice is built once and shared."""
+"""Actions and their keys."""
 
-from functools import cache
 from itertools import combinations
 from typing import TypeAlias
 
 from facedown.whiterose.v1 import white_rose_pb2 as pb
 from facedown_engine.contract import Choice, Seat
-from facedown_engine.games.white_rose.cards import NAMES, Card
+from facedown_engine.games.white_rose.cards import NAMES
 
 Answer: TypeAlias = Choice[pb.Action]
 
@@ -31,31 +30,24 @@ def _answer(action: pb.Action) -> Answer:
     return Choice(key(action), action)
 
 
-@cache
 def pass_coin(receiver: Seat) -> Answer:
     return _answer(pb.Action(pass_coin=receiver))
 
 
-@cache
 def cast(*targets: Seat) -> Answer:
     return _answer(pb.Action(cast=pb.Action.Cast(targets=targets)))
 
 
-@cache
-def play(card: Card) -> Answer:
-    return _answer(pb.Action(play=card))
-
-
+PLAY = {card: _answer(pb.Action(play=card)) for card in NAMES}
 SKIP = _answer(pb.Action(skip=pb.Action.Skip()))
 
 
-@cache
 def every_action(players: int) -> tuple[Answer, ...]:
     seats = range(1, players + 1)
     return (
         *map(pass_coin, seats),
         *map(cast, seats),
         *(cast(*pair) for pair in combinations(seats, 2)),
-        *map(play, NAMES),
+        *PLAY.values(),
         SKIP,
     )

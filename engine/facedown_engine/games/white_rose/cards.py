@@ -1,6 +1,5 @@
 """The cards, the teams, and what each player count calls for."""
 
-from functools import cache
 from typing import NamedTuple, TypeAlias
 
 from facedown.whiterose.v1 import white_rose_pb2 as pb
@@ -52,7 +51,6 @@ LINEUPS = {
 PLAYER_COUNTS = range(min(LINEUPS), max(LINEUPS) + 1)
 
 
-@cache
 def roles_for(players: int) -> Cards:
     lineup = LINEUPS[players]
     believers, great_blades = (BELIEVER,) * lineup.believers, (GREAT_BLADE,) * lineup.great_blades

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from facedown.whiterose.v1 import white_rose_pb2 as pb
 from facedown_engine.contract import Seat
-from facedown_engine.games.white_rose.actions import SKIP, Answer, cast, pass_coin, play
+from facedown_engine.games.white_rose.actions import PLAY, SKIP, Answer, cast, pass_coin
 from facedown_engine.games.white_rose.crystals import Duty, duty_of, nameable, swappable
 from facedown_engine.games.white_rose.state import State
 
@@ -30,13 +30,13 @@ def _turn(state: State, seat: Seat) -> list[Answer]:
         case Duty.PLAY:
             return _any_card(state, seat)
         case Duty.PLAY_DRAWN_OR_PASS:
-            return [play(state.drawn), SKIP]
+            return [PLAY[state.drawn], SKIP]
         case _:
             return [*_any_card(state, seat), SKIP]
 
 
 def _any_card(state: State, seat: Seat) -> list[Answer]:
-    return [play(card) for card in dict.fromkeys(state.player(seat).hand)]
+    return [PLAY[card] for card in dict.fromkeys(state.player(seat).hand)]
 
 
 def clock_choices(offered: Sequence[Answer]) -> Sequence[Answer]:

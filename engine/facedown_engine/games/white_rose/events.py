@@ -1,6 +1,5 @@
-"""Every event, with its audience. The frequent ones are built once and shared."""
+"""Every event, with its audience."""
 
-from functools import cache
 from typing import TypeAlias
 
 from facedown.whiterose.v1 import white_rose_pb2 as pb
@@ -23,17 +22,14 @@ def woke(seat: Seat, awake: Seats) -> News:
     return private(seat, pb.Event(woke=pb.Event.SeatList(seats=awake)))
 
 
-@cache
 def coin_passed(giver: Seat, receiver: Seat) -> News:
     return public(pb.Event(coin_passed=pb.Event.CoinPassed(giver=giver, receiver=receiver)))
 
 
-@cache
 def crystal_cast(seat: Seat, crystal: Crystal) -> News:
     return public(pb.Event(crystal_cast=pb.Event.CrystalCast(seat=seat, crystal=crystal)))
 
 
-@cache
 def targeted(seats: Seats) -> News:
     return public(pb.Event(targeted=pb.Event.SeatList(seats=seats)))
 
@@ -54,12 +50,10 @@ def peeked(caster: Seat, seat: Seat, card: Card) -> News:
     return private(caster, pb.Event(peeked=pb.Event.Peeked(seat=seat, card=card)))
 
 
-@cache
 def decided(seat: Seat, stance: pb.Stance.ValueType) -> News:
     return public(pb.Event(decided=pb.Event.Decided(seat=seat, stance=stance)))
 
 
-@cache
 def laid(seat: Seat, card: Card) -> News:
     return private(seat, pb.Event(laid=card))
 

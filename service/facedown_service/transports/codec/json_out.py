@@ -15,7 +15,7 @@ from google.protobuf.message import Message
 from google.protobuf.message_factory import GetMessageClass
 from google.protobuf.timestamp_pb2 import Timestamp
 
-from facedown_service.views.parts import Assembled, Fields, Part, Reply
+from facedown_service.views.parts import Assembled, Part, Reply
 
 MEMO_BYTES = 2 * 1024 * 1024
 _ENTRY_OVERHEAD = 200
@@ -36,21 +36,12 @@ def _members(part: Part) -> bytes:
     """A part's fields, as they stand between an object's braces."""
     fields = part.fields
     if part.inner:
-        part.json = b"%b%b}" % (_opening(fields), b",".join([p.json or _members(p) for p in part.inner]))
+        inner = b",".join([p.json or _members(p) for p in part.inner])
+        part.json = b'"%b":{%b}' % (fields.json_names[0].encode(), inner)
     else:
         whole = _converter(fields.message_type.DESCRIPTOR)(fields.message_type.FromString(part.binary))
-        part.json = _dump({name: whole[name] for name in _json_names(fields) if name in whole})[1:-1]
+        part.json = _dump({name: whole[name] for name in fields.json_names if name in whole})[1:-1]
     return part.json
-
-
-@cache
-def _json_names(fields: Fields) -> list[str]:
-    return [field.json_name for field in fields.descriptors]
-
-
-@cache
-def _opening(fields: Fields) -> bytes:
-    return b'"%b":{' % _json_names(fields)[0].encode()
 
 
 class _Memo(dict[tuple[object, bytes], bytes]):
@@ -69,7 +60,6 @@ class _Memo(dict[tuple[object, bytes], bytes]):
 _memo = _Memo()
 
 
-@cache
 def _remembering(descriptor: Descriptor) -> Callable[[Message], msgspec.Raw]:
     def convert(message: Message) -> msgspec.Raw:
         serialized = message.SerializeToString()

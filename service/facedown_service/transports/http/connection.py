@@ -2,7 +2,6 @@
 
 import asyncio
 from math import inf
-from typing import cast
 
 import httptools
 from uvicorn.protocols.http.httptools_impl import STATUS_LINE, HttpToolsProtocol
@@ -25,26 +24,6 @@ LINGER_SECONDS = 2
 
 class _StopParsing(Exception):
     pass
-
-
-class _OneWrite:
-    """Sends a reply's head with the body that follows at once, where uvicorn makes two system calls."""
-
-    __slots__ = ("_head", "_transport")
-
-    def __init__(self, transport: asyncio.Transport) -> None:
-        self._transport = transport
-        self._head: bytes | None = None
-
-    def write(self, data: bytes) -> None:
-        if self._head is None and b"\r\ncontent-length: " in data:
-            self._head = data
-        else:
-            self._transport.write(self._head + data if self._head else data)
-            self._head = b""
-
-    def __getattr__(self, name: str) -> object:
-        return getattr(self._transport, name)
 
 
 class Connection(HttpToolsProtocol):
@@ -92,8 +71,6 @@ class Connection(HttpToolsProtocol):
             raise _StopParsing
         if not self.parser.should_upgrade():
             super().on_headers_complete()
-            if self.scope["method"] == "POST":
-                self.cycle.transport = cast(asyncio.Transport, _OneWrite(self.transport))
             self._in_head, self._in_body = False, True
 
     def on_message_complete(self) -> None:

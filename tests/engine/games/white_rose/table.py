@@ -5,7 +5,7 @@ import pytest
 from facedown.whiterose.v1 import white_rose_pb2 as pb
 from facedown_engine import SPECTATOR, IllegalAction, Match, Rng
 from facedown_engine.games.white_rose import GAME
-from facedown_engine.games.white_rose.actions import SKIP, play
+from facedown_engine.games.white_rose.actions import PLAY, SKIP
 from facedown_engine.games.white_rose.cards import BELIEVER, BISHOP, DARK_BLADE, DOUBLE_BLADE, ROSE
 
 ROLES = (ROSE, BISHOP, BELIEVER, DOUBLE_BLADE, DARK_BLADE)
@@ -73,7 +73,7 @@ class Table:
         cards, asked = cards or {}, []
         while self.board.phase == pb.PHASE_PLAY:
             asked.append(self.asked)
-            self.answer((play(cards[self.asked]) if self.asked in cards else SKIP).key)
+            self.answer((PLAY[cards[self.asked]] if self.asked in cards else SKIP).key)
         assert set(cards) <= set(asked)
         return asked
 

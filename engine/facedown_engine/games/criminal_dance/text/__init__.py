@@ -110,7 +110,6 @@ def captions(say: Phrases, names: Names, view: pb.View, actions: Iterable[pb.Act
                 yield say("label.discard", card=say.card(pb.Card, action.discard)), ""
 
 
-@lru_cache(CACHE_SIZE)
 def _play_caption(say: Phrases, card: pb.Card.ValueType, target: int, target_name: str) -> Caption:
     one_card = say.card(pb.Card, card)
     label = say(f"label.{_effect(card, target)}", card=one_card, target=target_name)

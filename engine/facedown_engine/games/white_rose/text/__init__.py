@@ -137,7 +137,6 @@ def _description(say: Phrases, crystal: pb.Crystal.ValueType) -> str:
     return say(f"{_skill_key(crystal)}.description")
 
 
-@lru_cache(CACHE_SIZE)
 def _skill(say: Phrases, crystal: pb.Crystal.ValueType, targets: str | None) -> str:
     key = "board.skill" if targets is None else "board.skill_on"
     return say(key, crystal=_crystal(say, crystal), targets=targets, description=_description(say, crystal))
@@ -179,7 +178,6 @@ def _seat(say: Phrases, name: str, serialized: bytes) -> str:
     return say("seat.line", player=name, facts=say.join("facts", facts))
 
 
-@lru_cache(CACHE_SIZE)
 def _reveal(say: Phrases, names: Names, serialized: bytes) -> str:
     reveal = pb.Reveal.FromString(serialized)
     if not reveal.cards:
