@@ -64,7 +64,9 @@ $(VENV)/.dev: pyproject.toml | $(BIN)/python
 	$(BIN)/python -m pip install --quiet --editable '.[dev]'
 	@touch $@ $(VENV)/.runtime
 
-proto/google: | $(VENV)/.dev
-	mkdir -p $@/api
+proto/google: Makefile | $(VENV)/.dev
+	mkdir -p $@/api $@/rpc
+	cp $(VENV)/lib/python*/site-packages/google/rpc/status.proto $@/rpc
 	cp $(VENV)/lib/python*/site-packages/google/api/annotations.proto \
 	   $(VENV)/lib/python*/site-packages/google/api/http.proto $@/api
+	@touch $@

@@ -126,6 +126,8 @@ class Game(Generic[StateT]):
     """Raises `InvalidSetup`, or returns the number of seats that a rigged deal is for, if it says."""
     clock_choices: Callable[[Sequence[Choice[Any]]], Sequence[Choice[Any]]] = lambda choices: choices
     """The choices among which the clock picks for a player who ran out of time."""
+    time_limit: Callable[[StateT], float | None] = lambda state: None
+    """Seconds for the decisions that have just opened, in place of the table's `decision_timeout`."""
     actions: Callable[[int], Sequence[Choice[Any]]] = lambda players: ()
     """Every well-formed action for this many players, legal or not, so that its key gets `broken_rule`."""
     broken_rule: Callable[[Any, Seat, Any], str] = lambda view, seat, action: (

@@ -25,6 +25,9 @@ _SCALARS: dict[int, Json] = {
 }
 _WELL_KNOWN: dict[str, Json] = {
     "google.protobuf.Timestamp": {"type": "string", "format": "date-time"},
+    "google.protobuf.Struct": {"type": "object"},
+    "google.protobuf.FieldMask": {"type": "string", "examples": ["hints,decisionTimeout"]},
+    "google.rpc.Status": {"type": "object"},
     "google.protobuf.Duration": {
         "type": "string",
         "pattern": r"^-?[0-9]+(\.[0-9]{1,9})?s$",

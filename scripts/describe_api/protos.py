@@ -1,6 +1,7 @@
 """The API's types with their comments, which the generated stubs leave out."""
 
 from collections.abc import Iterable, Iterator
+from importlib import import_module
 from typing import Any
 
 from google.protobuf import descriptor_pool
@@ -26,6 +27,7 @@ class Protos:
         self._order: dict[str, int] = {}
         self.files: list[FileDescriptor] = []
         for file in FileDescriptorSet.FromString(descriptor_set).file:
+            import_module(file.name.removesuffix(".proto").replace("/", ".") + "_pb2")
             self.files.append(descriptor_pool.Default().FindFileByName(file.name))
             self._read_comments(file)
 

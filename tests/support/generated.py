@@ -11,9 +11,9 @@ from tests.support.tools import ROOT
 def copy_protos(folder):
     """Copies proto/ into the folder, with the files of Google's that it imports."""
     copy = shutil.copytree(ROOT / "proto", folder / "proto", ignore=shutil.ignore_patterns("gen", "google"))
-    (copy / "google/api").mkdir(parents=True)
-    for name in ("annotations.proto", "http.proto"):
-        shutil.copy(Path(annotations_pb2.__file__).with_name(name), copy / "google/api")
+    for name in ("api/annotations.proto", "api/http.proto", "rpc/status.proto"):
+        (copy / "google" / name).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copy(Path(annotations_pb2.__file__).parents[1] / name, copy / "google" / name)
     return copy
 
 

@@ -30,5 +30,10 @@ def _fields_with_enums(descriptor: Descriptor) -> frozenset[str]:
     return frozenset(
         field.name
         for field in descriptor.fields
-        if field.enum_type or (field.message_type and _fields_with_enums(field.message_type))
+        if field.enum_type or (_is_ours(field.message_type) and _fields_with_enums(field.message_type))
     )
+
+
+def _is_ours(descriptor: Descriptor | None) -> bool:
+    """Google's types hold no enum that matters, and `Struct` holds itself."""
+    return descriptor is not None and descriptor.file.package != "google.protobuf"

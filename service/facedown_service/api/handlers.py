@@ -3,7 +3,7 @@
 from collections.abc import AsyncGenerator, Awaitable, Callable, Mapping
 from typing import Any
 
-from facedown_service.api import history, lobby, play
+from facedown_service.api import history, lobby, play, players
 from facedown_service.api.context import Context
 from facedown_service.table.callers import Caller
 from facedown_service.views.parts import Assembled, Reply
@@ -20,8 +20,8 @@ CALLS: Mapping[str, Callable[[Context, Caller, Any], Awaitable[Reply]]] = {
     "Act": play.act,
     "GetView": play.get_view,
     "GetHint": play.get_hint,
-    "Say": play.say,
-    "SetAutopilot": play.set_autopilot,
+    "Say": players.say,
+    "SetAutopilot": players.set_autopilot,
     "ExpireDeadline": play.expire_deadline,
     "ListEvents": history.list_events,
     "GetReplay": history.get_replay,

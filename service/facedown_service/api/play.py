@@ -7,15 +7,15 @@ from facedown.v1 import table_service_pb2 as api
 from facedown_engine import envelope
 from facedown_service.api import answers
 from facedown_service.api.context import Context
-from facedown_service.api.validation import check_chat, read_language
+from facedown_service.api.validation import read_language
 from facedown_service.base.errors import ApiError, Reason
 from facedown_service.runtime.watch.feeds import online_players
 from facedown_service.runtime.watch.stream import Watch, read_position
-from facedown_service.table import autoplay, chat, seating
+from facedown_service.table import autoplay
 from facedown_service.table.callers import Caller
 from facedown_service.table.draft import Draft
 from facedown_service.table.messages import set_time
-from facedown_service.table.permissions import Viewer, identify, require_host_or_away
+from facedown_service.table.permissions import Viewer, identify
 from facedown_service.table.status import require_playing
 from facedown_service.views.parts import Assembled, Fields
 from facedown_service.views.rendering import Rendering
@@ -70,36 +70,6 @@ async def get_hint(context: Context, caller: Caller, request: api.GetHintRequest
         key, view = autoplay.suggestion(match, decision).key, Rendering(table).message(viewer, language)
         hint.suggestion.CopyFrom(next(c for c in view.you.decision.choices if c.key == key))
     return api.GetHintResponse(hint=hint)
-
-
-async def say(context: Context, caller: Caller, request: api.SayRequest) -> api.SayResponse:
-    check_chat(request.text)
-
-    def speak(draft: Draft, viewer: Viewer) -> None:
-        viewer.require_member("chat")
-        chat.say(draft, viewer.seat, request.text, paced=not context.config.sandbox)
-
-    await context.repository.update_once(request, caller, speak)
-    return api.SayResponse()
-
-
-async def set_autopilot(
-    context: Context, caller: Caller, request: api.SetAutopilotRequest
-) -> api.SetAutopilotResponse:
-    language = read_language(request.language)
-
-    def switch(draft: Draft, viewer: Viewer) -> None:
-        if request.player_id in ("", viewer.player_id):
-            viewer.require_seat("go on autopilot")
-            seat = viewer.seat
-        else:
-            viewer.require_member("set autopilot")
-            seat = seating.seat_of(draft.table, request.player_id)
-            require_host_or_away(viewer, request.player_id, draft.presence, draft.now)
-        seating.set_autopilot(draft, seat, request.enabled)
-
-    rendering = await context.repository.update(request.table_id, caller, switch)
-    return api.SetAutopilotResponse(view=rendering.message_for(caller, language))
 
 
 async def expire_deadline(

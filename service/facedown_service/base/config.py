@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from facedown_service.base.limits import Limits
+from facedown_service.base.limits import KEPT_FOR_MS, Limits
 
 
 @dataclass(frozen=True)
@@ -22,6 +22,8 @@ class Config:
     """Any origin if empty."""
     client_address_header: str | None = None
     """In lower case: the header to which a trusted proxy appends the address it was called from."""
+    trusted_proxies: int = 1
+    """How many of that header's last addresses are our proxies' word. The first of them is the client."""
 
     redis_url: str | None = field(default=None, repr=False)
     redis_prefix: str = "facedown:"
@@ -32,6 +34,12 @@ class Config:
 
     sandbox: bool = False
     api_keys: tuple[str, ...] = field(default=(), repr=False)
+    admin_keys: tuple[str, ...] = field(default=(), repr=False)
+    webhook_url: str | None = field(default=None, repr=False)
+    webhook_secrets: tuple[bytes, ...] = field(default=(), repr=False)
+    """Decoded. Each signs every post."""
+    keep_finished: int = KEPT_FOR_MS // 1000
+    """Seconds."""
     limits: Limits = field(default_factory=Limits)
     drain_delay: float = 0
     """Seconds for which a replica that is told to stop is unready but still serves."""

@@ -13,6 +13,8 @@ class Standing(Enum):
 
     SPECTATOR = b"s"
     REMOVED = b"r"
+    LEFT = b"l"
+    """A user who may come back. No rematch inherits this."""
 
 
 class RetireCode(Struct, frozen=True):
@@ -22,9 +24,10 @@ class RetireCode(Struct, frozen=True):
 
 
 class Revoke(Struct, frozen=True):
-    """A player's or the host's token becomes known as removed."""
+    """A token, or a user's key, becomes known as having had a place here."""
 
     token_hash: bytes
+    standing: Standing = Standing.REMOVED
 
 
 class AdmitSpectator(Struct, frozen=True):

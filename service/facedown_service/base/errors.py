@@ -34,6 +34,10 @@ class Reason(Enum):
     INTERNAL = auto(), code_pb2.INTERNAL
     REMOVED_FROM_TABLE = auto(), code_pb2.UNAUTHENTICATED
     NO_SPECTATORS = auto(), code_pb2.PERMISSION_DENIED
+    ADMIN_ONLY = auto(), code_pb2.PERMISSION_DENIED
+    TABLE_CLOSED = auto(), code_pb2.PERMISSION_DENIED
+    MUTED = auto(), code_pb2.PERMISSION_DENIED
+    GAME_UNAVAILABLE = auto(), code_pb2.FAILED_PRECONDITION
 
     def __init__(self, _distinct: int, code: int) -> None:
         self.code = code

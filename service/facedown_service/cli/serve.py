@@ -3,24 +3,20 @@
 import asyncio
 import gc
 import logging
-import os
 import signal
-import ssl
 import sys
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
-from urllib.parse import urlsplit
 
 import click
-import platformdirs
 
 from facedown_engine import GAMES
 from facedown_service.base.clock import Clock
-from facedown_service.base.config import Config, Tls
-from facedown_service.base.limits import Limits
+from facedown_service.base.config import Config
 from facedown_service.base.logs import log_as_json, log_loop_failure
+from facedown_service.cli.settings import config_from, refuse_blank_variables
 from facedown_service.server import CannotStart, Server, running
 
 if sys.platform == "win32":
@@ -78,10 +74,30 @@ def _limit(name: str, meaning: str) -> Callable[[Any], Any]:
 @_option("--sandbox", "Accept rigs and ExpireDeadline, and lift the rate limits.", is_flag=True)
 @_option("--api-key", "Repeatable. Then CreateTable needs one.", multiple=True, metavar="KEY")
 @_option("--api-key-file", "A file of API keys, one a line.", type=_FILE)
+@_option("--admin-key", "Repeatable. For a backend, which may act as any user.", multiple=True, metavar="KEY")
+@_option("--admin-key-file", "A file of admin keys, one a line.", type=_FILE)
+@_option("--webhook-url", "Where to post about the tables that ask for it.", metavar="URL")
+@_option("--webhook-url-file", "A file that holds that URL.", type=_FILE)
+@_option("--webhook-secret", "Repeatable. Signs each post.", multiple=True, metavar="whsec_…")
+@_option("--webhook-secret-file", "A file of webhook secrets, one a line.", type=_FILE)
+@_option(
+    "--keep-finished",
+    "How long a finished table is kept after its last change.",
+    type=click.IntRange(1, _DEFAULT.keep_finished),
+    default=_DEFAULT.keep_finished,
+    metavar="SECONDS",
+)
 @_option("--cors-origin", "Repeatable. Any origin if not given.", multiple=True, metavar="ORIGIN")
 @_option("--tls-cert", "A PEM certificate chain, for both ports.", type=_FILE)
 @_option("--tls-key", "Its PEM private key.", type=_FILE)
 @_option("--client-address-header", "Set by a proxy that you trust, such as X-Forwarded-For.", metavar="NAME")
+@_option(
+    "--trusted-proxies",
+    "How many addresses your proxies append to that header; the client's is the first of them.",
+    type=click.IntRange(1, 16),
+    default=_DEFAULT.trusted_proxies,
+    metavar="N",
+)
 @_option(
     "--drain-delay",
     "After SIGTERM, how long to go on serving while unready.",
@@ -98,117 +114,15 @@ def _limit(name: str, meaning: str) -> Callable[[Any], Any]:
 @_limit("wrong_codes_per_minute", "Wrong join codes per client address.")
 def command(log_level: str, **flags: Any) -> None:
     """Serve gRPC, REST and the web table."""
-    _refuse_blank_variables()
-    config = _config(**flags)
     log_as_json(log_level)
+    refuse_blank_variables()
+    config = config_from(**flags)
     _allow_many_sockets()
     gc.set_threshold(_OBJECTS_PER_COLLECTION)
     try:
         run(_serve(config))
     except CannotStart as error:
         raise click.ClickException(str(error)) from None
-
-
-def _refuse_blank_variables() -> None:
-    """click takes these for unset, and a mistyped secret would leave the server open, or on its own."""
-    for name in ("API_KEY", "API_KEY_FILE", "REDIS", "REDIS_FILE", "TLS_CERT", "TLS_KEY"):
-        if not os.environ.get(f"FACEDOWN_{name}", "unset").strip():
-            raise click.UsageError(f"FACEDOWN_{name} is empty: give it a value, or unset it.")
-
-
-def _config(
-    *,
-    host: str,
-    grpc_port: int,
-    http_port: int,
-    redis: str | None,
-    redis_file: Path | None,
-    redis_prefix: str,
-    redis_wait: int,
-    data: Path | None,
-    sandbox: bool,
-    api_key: tuple[str, ...],
-    api_key_file: Path | None,
-    cors_origin: tuple[str, ...],
-    tls_cert: Path | None,
-    tls_key: Path | None,
-    client_address_header: str | None,
-    drain_delay: float,
-    **limits: int,
-) -> Config:
-    stores = {"--redis": redis, "--redis-file": redis_file, "--data": data}
-    if len(given := [flag for flag, value in stores.items() if value is not None]) > 1:
-        raise click.UsageError(f"{' and '.join(given)} each name a store: give only one.")
-    if redis_file:
-        redis = _secrets_in(redis_file)[0]
-    if redis is not None and not redis.strip():
-        raise click.UsageError("--redis is empty: give a URL such as redis://127.0.0.1:6379.")
-    if redis_wait and not redis:
-        raise click.UsageError("--redis-wait needs --redis.")
-    if grpc_port and grpc_port == http_port:
-        raise click.UsageError("--grpc-port and --http-port must differ.")
-    return Config(
-        host=host.strip("[]"),
-        grpc_port=grpc_port,
-        http_port=http_port,
-        tls=_tls(tls_cert, tls_key),
-        cors_origins=_origins(cors_origin),
-        client_address_header=client_address_header and client_address_header.strip().lower(),
-        redis_url=redis and redis.strip(),
-        redis_prefix=redis_prefix,
-        redis_wait=redis_wait,
-        data_file=None if redis else data or platformdirs.user_data_path("facedown") / "tables.db",
-        sandbox=sandbox,
-        api_keys=_api_keys([*api_key, *(_secrets_in(api_key_file) if api_key_file else ())]),
-        limits=Limits(**limits),
-        drain_delay=drain_delay,
-    )
-
-
-def _secrets_in(path: Path) -> list[str]:
-    try:
-        data = path.read_bytes()
-        text = data.decode("utf-16" if data[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig")
-    except (OSError, UnicodeError):
-        raise click.UsageError(f"{path} cannot be read as text.") from None
-    lines = [line for line in map(str.strip, text.splitlines()) if line and not line.startswith("#")]
-    if not lines:
-        raise click.UsageError(f"{path} is empty.")
-    return lines
-
-
-def _api_keys(given: list[str]) -> tuple[str, ...]:
-    keys = tuple(key.strip() for key in given)
-    if not all(key and key.isascii() and key.isprintable() for key in keys):
-        raise click.UsageError("An API key must be printable ASCII, and not empty.")
-    return keys
-
-
-def _origins(given: tuple[str, ...]) -> tuple[str, ...]:
-    origins = [origin.strip().rstrip("/").lower() for text in given for origin in text.split(",") if origin]
-    if "*" in origins:
-        return ()
-    for origin in origins:
-        with suppress(ValueError):
-            parts = urlsplit(origin)
-            if parts.netloc and origin == f"{parts.scheme}://{parts.netloc}":
-                continue
-        raise click.UsageError(f"--cors-origin must look like https://example.com, not {origin!r}.")
-    return tuple(origins)
-
-
-def _tls(certificate: Path | None, key: Path | None) -> Tls | None:
-    if certificate is None and key is None:
-        return None
-    if certificate is None or key is None:
-        raise click.UsageError("--tls-cert and --tls-key go together.")
-    try:
-        ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER).load_cert_chain(certificate, key, password="")
-    except OSError:
-        raise click.UsageError(
-            "--tls-cert and --tls-key must be a matching PEM pair with no password."
-        ) from None
-    return Tls(certificate, key)
 
 
 def _allow_many_sockets() -> None:

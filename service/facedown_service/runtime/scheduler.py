@@ -14,6 +14,7 @@ from facedown_service.base.shards import SHARDS, shard_of
 from facedown_service.runtime.repository import Repository
 from facedown_service.store.contract import Store, StoreUnavailable
 from facedown_service.store.timing import timed
+from facedown_service.table.auto_start import start_if_due
 from facedown_service.table.autoplay import HOLD_OFF_MS, take_due_turn
 from facedown_service.table.callers import SERVER
 from facedown_service.table.draft import Draft
@@ -95,7 +96,10 @@ class Scheduler:
         def take_turn(draft: Draft, _: Viewer) -> None:
             nonlocal due_at
             due_at = draft.table.due_at
-            take_due_turn(draft, outage_ended_at)
+            if draft.table.started_at:
+                take_due_turn(draft, outage_ended_at)
+            else:
+                start_if_due(draft)
 
         try:
             entry = (await self._repository.update(table_id, SERVER, take_turn)).entry

@@ -1,12 +1,11 @@
 """A sealed draft as what the store writes, with all that follows from how the table changed."""
 
 from facedown_service.base.effects import Erase, RetireCode
+from facedown_service.base.limits import KEPT_FOR_MS
 from facedown_service.runtime.formats import pack_entry, pack_table
 from facedown_service.store.contract import Version, Write
 from facedown_service.table.draft import Draft
 from facedown_service.table.model import Entry
-
-KEPT_FOR_MS = 7 * 24 * 3600 * 1000
 
 
 def write_of(draft: Draft, entry: Entry | None) -> Write:

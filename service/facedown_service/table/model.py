@@ -97,6 +97,16 @@ class Origin(IntEnum):
     ADMIN = 2
 
 
+class Line(Value, frozen=True):
+    """A rematch's place in its line, whose tables share their spectators and removed tokens."""
+
+    first_id: str
+    generation: int
+    """1 for the first rematch."""
+    spectators_from: int = 0
+    """The spectators of earlier generations have been cleared out."""
+
+
 class Table(Value, frozen=True):
     id: str
     join_code: str
@@ -123,6 +133,7 @@ class Table(Value, frozen=True):
     person_removed: bool = False
     spectators_cleared: int = 0
     """How many times."""
+    line: Line | None = None
     chat: Chat = Chat()
     start_at: int | None = None
     """When bots take the empty seats."""
@@ -155,6 +166,10 @@ class Table(Value, frozen=True):
         return self.loaded_match if self.game else None
 
     @property
+    def seats(self) -> int:
+        return self.settings.max_players or self.game.player_counts[-1]
+
+    @property
     def host_id(self) -> str | None:
         return self.host.player_id if isinstance(self.host, SeatedHost) else None
 
@@ -176,7 +191,7 @@ class Table(Value, frozen=True):
     def due_at(self) -> int | None:
         """When the server next has something to do here unasked."""
         times = [decision.bot_at for decision in self.decisions if decision.bot_at is not None]
-        return min(times) if times else self.deadline
+        return min(times) if times else self.deadline or self.start_at
 
     def decision_of(self, seat: Seat) -> Decision | None:
         for decision in self.decisions:

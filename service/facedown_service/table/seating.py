@@ -9,10 +9,10 @@ from msgspec import structs
 from facedown.v1 import table_pb2
 from facedown_engine import Game, Seat
 from facedown_service.base import limits
-from facedown_service.base.effects import AdmitSpectator, Erase, InheritStandings, Revoke
+from facedown_service.base.effects import AdmitSpectator, Erase, Revoke
 from facedown_service.base.errors import ApiError, Reason, invalid_field
 from facedown_service.base.shards import shard_of
-from facedown_service.table import turns
+from facedown_service.table import standings, turns
 from facedown_service.table.draft import Draft
 from facedown_service.table.ids import new_join_code, new_table_id
 from facedown_service.table.messages import player_at
@@ -95,7 +95,7 @@ def open_rematch(draft: Draft, game: Game[Any]) -> None:
     require_finished(table, "ask for a rematch")
     rematch = open_table(shard_of(table.id), game, table.settings, draft.now)
     rematch.change(host=table.host, ids_given=table.ids_given)
-    rematch.effects.append(InheritStandings(table.id))
+    standings.inherit(rematch, table)
     for player in table.players:
         if not player.left:
             _append(rematch, structs.replace(player, autopilot=False))

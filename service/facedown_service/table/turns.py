@@ -32,6 +32,7 @@ def start(draft: Draft, seat_order: Sequence[str]) -> None:
         raise ApiError(Reason.WRONG_PLAYER_COUNT, str(error)) from None
     draft.change(
         started_at=draft.now,
+        start_at=None,
         rules_version=match.rules_version,
         seed_hash=seed_hash(match.seed),
         learned=(b"",) * len(seats),
@@ -84,21 +85,24 @@ def _advance(draft: Draft, match: Match) -> None:
             learned[seat - 1] += messages.learned(logged, draft.version, draft.now, index)
         draft.events.append(logged)
     draft.change(loaded_match=match, learned=tuple(learned))
-    _ask(draft, match.waiting_on, round_ended)
+    _ask(draft, match, round_ended)
     if not draft.table.decisions:
         draft.change(winners=match.winners)
         draft.tell(game_ended={"winners": match.winners})
 
 
-def _ask(draft: Draft, waiting_on: Sequence[Seat], round_ended: bool) -> None:
+def _ask(draft: Draft, match: Match, round_ended: bool) -> None:
     """Opens a decision for each seat that is waited on and has none."""
-    table, settings = draft.table, draft.table.settings
+    table, settings, waiting_on = draft.table, draft.table.settings, match.waiting_on
     still_open = {d.seat: d for d in table.decisions if d.seat in waiting_on}
     ready_at = draft.now + (settings.round_pause.ToMilliseconds() if round_ended else 0)
 
     deadline = table.deadline if still_open else None
-    if waiting_on and not still_open and settings.HasField("decision_timeout"):
-        deadline = ready_at + settings.decision_timeout.ToMilliseconds()
+    if waiting_on and not still_open:
+        if seconds := match.game.time_limit(match.state):
+            deadline = ready_at + round(seconds * 1000)
+        elif settings.HasField("decision_timeout"):
+            deadline = ready_at + settings.decision_timeout.ToMilliseconds()
 
     def opened(seat: Seat) -> Decision:
         identity = decision_id(draft.version, stamp(draft.revision), seat)

@@ -17,6 +17,7 @@ from facedown_service.base import limits
 from facedown_service.base.config import Config
 from facedown_service.base.errors import ApiError
 from facedown_service.transports import codec
+from facedown_service.transports.credentials import credentials_of
 
 Context = grpc.aio.ServicerContext[bytes, bytes]
 
@@ -104,14 +105,16 @@ class GrpcServer:
         return grpc.unary_unary_rpc_method_handler(call)
 
     def _credentials(self, context: Context) -> Credentials:
-        authorization = forwarded = ""
+        authorization, acting_as, forwarded = "", None, ""
         for key, value in context.invocation_metadata() or ():
             if key == "authorization":
                 authorization = str(value)
+            elif key == "facedown-as":
+                acting_as = str(value)
             elif key == self._config.client_address_header:
                 forwarded = str(value)
         # A peer looks like "ipv4:127.0.0.1:5678" or "ipv6:%5B::1%5D:5678".
-        return Credentials.of(authorization, unquote(context.peer()).partition(":")[2], forwarded)
+        return credentials_of(authorization, acting_as, unquote(context.peer()).partition(":")[2], forwarded)
 
 
 def _read(method: Method, data: bytes) -> Message:

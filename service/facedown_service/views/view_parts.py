@@ -16,12 +16,19 @@ REMEMBERED = 2048
 _TABLE = Fields(table_pb2.View, "table")
 _ROSTER = Fields(table_pb2.Table, "id", "game_id", "settings", "players", "seed_hash", "rigged")
 _PROGRESS = Fields(
-    table_pb2.Table, "version", "status", "waiting_on", "deadline", "winners", "rematch_table_id"
+    table_pb2.Table,
+    "version",
+    "status",
+    "waiting_on",
+    "deadline",
+    "winners",
+    "rematch_table_id",
+    "start_time",
 )
 _IDENTITY = Fields(table_pb2.Viewer, "player_id", "seat", "host", "join_code")
 _DECISION = Fields(table_pb2.Viewer, "decision")
 _CHOICES = Fields(table_pb2.Decision, "choices")
-_DECISION_ID = Fields(table_pb2.Decision, "id", "prompt")
+_DECISION_ID = Fields(table_pb2.Decision, "id", "prompt", "pick", "number", "text")
 _YOU = Fields(table_pb2.View, "you")
 _LEARNED = Fields(table_pb2.Viewer, "learned")
 PUBLIC_TEXT = Fields(table_pb2.View, "public_text")
@@ -48,6 +55,8 @@ def table_part(table: Table) -> Part:
         progress.winners.extend(table.winners)
     if table.deadline is not None:
         set_time(progress.deadline, table.deadline)
+    if table.start_at is not None:
+        set_time(progress.start_time, table.start_at)
     roster = _roster(
         table.id,
         table.game_id,

@@ -1,5 +1,6 @@
 """`facedown serve` as an operator meets it."""
 
+import re
 import socket
 import subprocess
 
@@ -28,6 +29,17 @@ from tests.support.transports import http_client
         ("--api-key-file {folder}/none", "--api-key-file"),
         ("--tls-cert {folder}/notes.txt --tls-key {folder}/notes.txt", "PEM"),
         ("--cors-origin example.com", "https://example.com"),
+        ("--admin-key hunter2", "--admin-key: an admin key must be 20 or more"),
+        ("--admin-key 'hunter2-hunter2-hunter2'", "no space or quote"),
+        ("--admin-key-file {folder}/notes.txt", "Line 1 of"),
+        ("--webhook-url http://127.0.0.1/hunter2", "--webhook-secret"),
+        ("--webhook-url 127.0.0.1/hunter2", "--webhook-url must look like"),
+        ("--webhook-url http://127.0.0.1:hunter2/", "--webhook-url must look like"),
+        ("--webhook-url http://127.0.0.1 --webhook-secret hunter2", "whsec_"),
+        ("--webhook-url http://127.0.0.1 --webhook-secret whsec_hunter22", "24 to 64 bytes"),
+        ("--keep-finished 0", "--keep-finished"),
+        ("--trusted-proxies 2", "--client-address-header"),
+        ("FACEDOWN_ADMIN_KEY=", "FACEDOWN_ADMIN_KEY"),
         ("--sandbx", "--sandbox"),
         ("FACEDOWN_API_KEY=", "FACEDOWN_API_KEY"),
         ("FACEDOWN_REDIS=", "FACEDOWN_REDIS"),
@@ -66,6 +78,13 @@ async def test_secrets_come_from_files_as_people_save_them(tmp_path, shared_redi
                 await api.create()
             table = (await api.call("CreateTable", "second", settings={"white_rose": {}})).view.table
     assert shared_redis.client.keys(f"*{table.id}")
+
+
+def test_a_key_with_a_comment_or_quotes_is_warned_of_by_its_line(tmp_path):
+    (tmp_path / "keys").write_text('plain#key\nsesame-7Hq2  # chat bot\n\n"sesame-7Hq3"\n')
+    with serve("--api-key-file", tmp_path / "keys") as server:
+        assert re.findall(r"Line (\d) of .*keys has quotes or a comment", server.log()) == ["2", "4"]
+        assert "sesame" not in server.log()
 
 
 async def test_both_ports_speak_tls(tmp_path):

@@ -12,7 +12,7 @@ from facedown_engine import GAMES
 from facedown_service.base import limits
 from facedown_service.base.errors import ApiError, Reason
 from facedown_service.runtime import formats
-from facedown_service.runtime.writes import KEPT_FOR_MS, write_of
+from facedown_service.runtime.writes import write_of
 from facedown_service.table import autoplay, chat, seating, turns
 from facedown_service.table.callers import TokenHolder
 from facedown_service.table.draft import Draft
@@ -53,8 +53,11 @@ def due_turn(outage_ended_at=0):
 
 
 def test_a_table_is_kept_for_a_week_past_its_last_change_or_deadline():
-    assert started().write.version.expires_at == START + KEPT_FOR_MS
-    assert started(decision_timeout={"seconds": 90}).write.version.expires_at == START + 90_000 + KEPT_FOR_MS
+    assert started().write.version.expires_at == START + limits.KEPT_FOR_MS
+    assert (
+        started(decision_timeout={"seconds": 90}).write.version.expires_at
+        == START + 90_000 + limits.KEPT_FOR_MS
+    )
 
 
 def test_a_bot_pauses_for_a_second_but_never_past_the_deadline():

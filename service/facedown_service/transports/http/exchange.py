@@ -7,6 +7,7 @@ from typing import Any
 from facedown_service.api.auth import Credentials
 from facedown_service.base import limits
 from facedown_service.base.errors import TooLarge, invalid_field
+from facedown_service.transports.credentials import credentials_of
 from facedown_service.transports.http.failures import Failure
 
 Event = dict[str, Any]
@@ -41,8 +42,9 @@ class Exchange:
     def credentials(self, address_header: bytes, authorization: str = "") -> Credentials:
         """`authorization` stands in for a missing header."""
         peer = self.scope["client"]
-        return Credentials.of(
+        return credentials_of(
             self.header(b"authorization") or authorization,
+            self.header(b"facedown-as") if b"facedown-as" in self.headers else None,
             peer[0] if peer else "",
             self.header(address_header),
         )

@@ -23,8 +23,36 @@ type TableServiceClient interface {
 	// the bearer token; otherwise none is needed.
 	CreateTable(ctx context.Context, in *CreateTableRequest, opts ...grpc.CallOption) (*CreateTableResponse, error)
 	// Takes the next seat in the lobby, or watches at any time. Needs no token. A
-	// spectator's joining changes no version.
+	// spectator's joining changes no version. Nor does that of a user who has a seat
+	// here: they get its view, in any status. A user who was removed gets
+	// REMOVED_FROM_TABLE, at its rematches too; one who left a lobby may come back.
 	JoinTable(ctx context.Context, in *JoinTableRequest, opts ...grpc.CallOption) (*JoinTableResponse, error)
+	// Lists lobbies that anyone may join, fewest free seats first: those with
+	// ADMISSION_LISTED, a free seat, and a change in the last ten minutes. It may be 2 s
+	// behind. Needs no token.
+	ListOpenTables(ctx context.Context, in *ListOpenTablesRequest, opts ...grpc.CallOption) (*ListOpenTablesResponse, error)
+	// Seats the caller with strangers who asked for equal settings, in a new lobby if
+	// none has room. The table has no host, and starts by itself. Needs what
+	// CreateTable needs, and counts as a creation when it opens a lobby. A user who is
+	// already waiting there gets the same seat.
+	QuickMatch(ctx context.Context, in *QuickMatchRequest, opts ...grpc.CallOption) (*QuickMatchResponse, error)
+	// Lists tables, newest first. Admin only. A table that exists throughout comes
+	// once in a series of pages.
+	ListTables(ctx context.Context, in *ListTablesRequest, opts ...grpc.CallOption) (*ListTablesResponse, error)
+	// Gives a further token for a person's seat, as for a new device. A user gets one
+	// for their own seat; naming a seat is admin only, since a token shows the hand. A
+	// seat's latest 8 tokens work.
+	IssueToken(ctx context.Context, in *IssueTokenRequest, opts ...grpc.CallOption) (*IssueTokenResponse, error)
+	// Changes the settings that update_mask names. Host only. In the lobby anything but
+	// the rig may change, the game too (or WRONG_PLAYER_COUNT, if the players no longer
+	// fit). Later only decision_timeout, bot_delay, round_pause, away_after and
+	// no_spectators may (or WRONG_STATUS). A new decision_timeout counts from now, so
+	// clearing it stops the clock, whatever limit the open question has; bots play on.
+	// Setting no_spectators removes every spectator. Changing labels or webhooks, at any
+	// time, and opening a table that is ADMISSION_CLOSED, are admin only.
+	UpdateSettings(ctx context.Context, in *UpdateSettingsRequest, opts ...grpc.CallOption) (*UpdateSettingsResponse, error)
+	// Changes the fields that are set, all or none.
+	UpdatePlayer(ctx context.Context, in *UpdatePlayerRequest, opts ...grpc.CallOption) (*UpdatePlayerResponse, error)
 	// Leaves the table, or removes a player, and revokes the token. In the lobby
 	// the later seats move up; after it a deductive bot takes the seat over, under
 	// the same id and name. A host who leaves passes the role to the person in the
@@ -62,8 +90,9 @@ type TableServiceClient interface {
 	// Opens a new lobby with a finished table's settings, less the rig, and all who
 	// have not left, added bots included. Every token that works here at that
 	// moment, a spectator's too, works there until revoked there. However many ask,
-	// there is one rematch, and a later call is judged by the new table. Players and
-	// the host only.
+	// there is one rematch, and a later call is judged by the new table. It drops
+	// start_when_full and bots_after, and after a QuickMatch the caller hosts it.
+	// Players and the host only.
 	Rematch(ctx context.Context, in *RematchRequest, opts ...grpc.CallOption) (*RematchResponse, error)
 	// Erases a table and its history, and ends its streams. Host only. A repeat
 	// gets TABLE_NOT_FOUND.
@@ -102,6 +131,60 @@ func (c *tableServiceClient) CreateTable(ctx context.Context, in *CreateTableReq
 func (c *tableServiceClient) JoinTable(ctx context.Context, in *JoinTableRequest, opts ...grpc.CallOption) (*JoinTableResponse, error) {
 	out := new(JoinTableResponse)
 	err := c.cc.Invoke(ctx, "/facedown.v1.TableService/JoinTable", in, out, opts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *tableServiceClient) ListOpenTables(ctx context.Context, in *ListOpenTablesRequest, opts ...grpc.CallOption) (*ListOpenTablesResponse, error) {
+	out := new(ListOpenTablesResponse)
+	err := c.cc.Invoke(ctx, "/facedown.v1.TableService/ListOpenTables", in, out, opts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *tableServiceClient) QuickMatch(ctx context.Context, in *QuickMatchRequest, opts ...grpc.CallOption) (*QuickMatchResponse, error) {
+	out := new(QuickMatchResponse)
+	err := c.cc.Invoke(ctx, "/facedown.v1.TableService/QuickMatch", in, out, opts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *tableServiceClient) ListTables(ctx context.Context, in *ListTablesRequest, opts ...grpc.CallOption) (*ListTablesResponse, error) {
+	out := new(ListTablesResponse)
+	err := c.cc.Invoke(ctx, "/facedown.v1.TableService/ListTables", in, out, opts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *tableServiceClient) IssueToken(ctx context.Context, in *IssueTokenRequest, opts ...grpc.CallOption) (*IssueTokenResponse, error) {
+	out := new(IssueTokenResponse)
+	err := c.cc.Invoke(ctx, "/facedown.v1.TableService/IssueToken", in, out, opts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *tableServiceClient) UpdateSettings(ctx context.Context, in *UpdateSettingsRequest, opts ...grpc.CallOption) (*UpdateSettingsResponse, error) {
+	out := new(UpdateSettingsResponse)
+	err := c.cc.Invoke(ctx, "/facedown.v1.TableService/UpdateSettings", in, out, opts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *tableServiceClient) UpdatePlayer(ctx context.Context, in *UpdatePlayerRequest, opts ...grpc.CallOption) (*UpdatePlayerResponse, error) {
+	out := new(UpdatePlayerResponse)
+	err := c.cc.Invoke(ctx, "/facedown.v1.TableService/UpdatePlayer", in, out, opts...)
 	if err != nil {
 		return nil, err
 	}
@@ -267,8 +350,36 @@ type TableServiceServer interface {
 	// the bearer token; otherwise none is needed.
 	CreateTable(context.Context, *CreateTableRequest) (*CreateTableResponse, error)
 	// Takes the next seat in the lobby, or watches at any time. Needs no token. A
-	// spectator's joining changes no version.
+	// spectator's joining changes no version. Nor does that of a user who has a seat
+	// here: they get its view, in any status. A user who was removed gets
+	// REMOVED_FROM_TABLE, at its rematches too; one who left a lobby may come back.
 	JoinTable(context.Context, *JoinTableRequest) (*JoinTableResponse, error)
+	// Lists lobbies that anyone may join, fewest free seats first: those with
+	// ADMISSION_LISTED, a free seat, and a change in the last ten minutes. It may be 2 s
+	// behind. Needs no token.
+	ListOpenTables(context.Context, *ListOpenTablesRequest) (*ListOpenTablesResponse, error)
+	// Seats the caller with strangers who asked for equal settings, in a new lobby if
+	// none has room. The table has no host, and starts by itself. Needs what
+	// CreateTable needs, and counts as a creation when it opens a lobby. A user who is
+	// already waiting there gets the same seat.
+	QuickMatch(context.Context, *QuickMatchRequest) (*QuickMatchResponse, error)
+	// Lists tables, newest first. Admin only. A table that exists throughout comes
+	// once in a series of pages.
+	ListTables(context.Context, *ListTablesRequest) (*ListTablesResponse, error)
+	// Gives a further token for a person's seat, as for a new device. A user gets one
+	// for their own seat; naming a seat is admin only, since a token shows the hand. A
+	// seat's latest 8 tokens work.
+	IssueToken(context.Context, *IssueTokenRequest) (*IssueTokenResponse, error)
+	// Changes the settings that update_mask names. Host only. In the lobby anything but
+	// the rig may change, the game too (or WRONG_PLAYER_COUNT, if the players no longer
+	// fit). Later only decision_timeout, bot_delay, round_pause, away_after and
+	// no_spectators may (or WRONG_STATUS). A new decision_timeout counts from now, so
+	// clearing it stops the clock, whatever limit the open question has; bots play on.
+	// Setting no_spectators removes every spectator. Changing labels or webhooks, at any
+	// time, and opening a table that is ADMISSION_CLOSED, are admin only.
+	UpdateSettings(context.Context, *UpdateSettingsRequest) (*UpdateSettingsResponse, error)
+	// Changes the fields that are set, all or none.
+	UpdatePlayer(context.Context, *UpdatePlayerRequest) (*UpdatePlayerResponse, error)
 	// Leaves the table, or removes a player, and revokes the token. In the lobby
 	// the later seats move up; after it a deductive bot takes the seat over, under
 	// the same id and name. A host who leaves passes the role to the person in the
@@ -306,8 +417,9 @@ type TableServiceServer interface {
 	// Opens a new lobby with a finished table's settings, less the rig, and all who
 	// have not left, added bots included. Every token that works here at that
 	// moment, a spectator's too, works there until revoked there. However many ask,
-	// there is one rematch, and a later call is judged by the new table. Players and
-	// the host only.
+	// there is one rematch, and a later call is judged by the new table. It drops
+	// start_when_full and bots_after, and after a QuickMatch the caller hosts it.
+	// Players and the host only.
 	Rematch(context.Context, *RematchRequest) (*RematchResponse, error)
 	// Erases a table and its history, and ends its streams. Host only. A repeat
 	// gets TABLE_NOT_FOUND.
@@ -330,6 +442,24 @@ func (UnimplementedTableServiceServer) CreateTable(context.Context, *CreateTable
 }
 func (UnimplementedTableServiceServer) JoinTable(context.Context, *JoinTableRequest) (*JoinTableResponse, error) {
 	return nil, status.Errorf(codes.Unimplemented, "method JoinTable not implemented")
+}
+func (UnimplementedTableServiceServer) ListOpenTables(context.Context, *ListOpenTablesRequest) (*ListOpenTablesResponse, error) {
+	return nil, status.Errorf(codes.Unimplemented, "method ListOpenTables not implemented")
+}
+func (UnimplementedTableServiceServer) QuickMatch(context.Context, *QuickMatchRequest) (*QuickMatchResponse, error) {
+	return nil, status.Errorf(codes.Unimplemented, "method QuickMatch not implemented")
+}
+func (UnimplementedTableServiceServer) ListTables(context.Context, *ListTablesRequest) (*ListTablesResponse, error) {
+	return nil, status.Errorf(codes.Unimplemented, "method ListTables not implemented")
+}
+func (UnimplementedTableServiceServer) IssueToken(context.Context, *IssueTokenRequest) (*IssueTokenResponse, error) {
+	return nil, status.Errorf(codes.Unimplemented, "method IssueToken not implemented")
+}
+func (UnimplementedTableServiceServer) UpdateSettings(context.Context, *UpdateSettingsRequest) (*UpdateSettingsResponse, error) {
+	return nil, status.Errorf(codes.Unimplemented, "method UpdateSettings not implemented")
+}
+func (UnimplementedTableServiceServer) UpdatePlayer(context.Context, *UpdatePlayerRequest) (*UpdatePlayerResponse, error) {
+	return nil, status.Errorf(codes.Unimplemented, "method UpdatePlayer not implemented")
 }
 func (UnimplementedTableServiceServer) LeaveTable(context.Context, *LeaveTableRequest) (*LeaveTableResponse, error) {
 	return nil, status.Errorf(codes.Unimplemented, "method LeaveTable not implemented")
@@ -436,6 +566,114 @@ func _TableService_JoinTable_Handler(srv interface{}, ctx context.Context, dec f
 	}
 	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
 		return srv.(TableServiceServer).JoinTable(ctx, req.(*JoinTableRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _TableService_ListOpenTables_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(ListOpenTablesRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(TableServiceServer).ListOpenTables(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: "/facedown.v1.TableService/ListOpenTables",
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(TableServiceServer).ListOpenTables(ctx, req.(*ListOpenTablesRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _TableService_QuickMatch_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(QuickMatchRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(TableServiceServer).QuickMatch(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: "/facedown.v1.TableService/QuickMatch",
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(TableServiceServer).QuickMatch(ctx, req.(*QuickMatchRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _TableService_ListTables_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(ListTablesRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(TableServiceServer).ListTables(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: "/facedown.v1.TableService/ListTables",
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(TableServiceServer).ListTables(ctx, req.(*ListTablesRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _TableService_IssueToken_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(IssueTokenRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(TableServiceServer).IssueToken(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: "/facedown.v1.TableService/IssueToken",
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(TableServiceServer).IssueToken(ctx, req.(*IssueTokenRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _TableService_UpdateSettings_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(UpdateSettingsRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(TableServiceServer).UpdateSettings(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: "/facedown.v1.TableService/UpdateSettings",
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(TableServiceServer).UpdateSettings(ctx, req.(*UpdateSettingsRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _TableService_UpdatePlayer_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(UpdatePlayerRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(TableServiceServer).UpdatePlayer(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: "/facedown.v1.TableService/UpdatePlayer",
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(TableServiceServer).UpdatePlayer(ctx, req.(*UpdatePlayerRequest))
 	}
 	return interceptor(ctx, in, info, handler)
 }
@@ -710,6 +948,30 @@ var _TableService_serviceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "JoinTable",
 			Handler:    _TableService_JoinTable_Handler,
+		},
+		{
+			MethodName: "ListOpenTables",
+			Handler:    _TableService_ListOpenTables_Handler,
+		},
+		{
+			MethodName: "QuickMatch",
+			Handler:    _TableService_QuickMatch_Handler,
+		},
+		{
+			MethodName: "ListTables",
+			Handler:    _TableService_ListTables_Handler,
+		},
+		{
+			MethodName: "IssueToken",
+			Handler:    _TableService_IssueToken_Handler,
+		},
+		{
+			MethodName: "UpdateSettings",
+			Handler:    _TableService_UpdateSettings_Handler,
+		},
+		{
+			MethodName: "UpdatePlayer",
+			Handler:    _TableService_UpdatePlayer_Handler,
 		},
 		{
 			MethodName: "LeaveTable",

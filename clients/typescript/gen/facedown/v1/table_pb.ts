@@ -9,14 +9,14 @@ import { file_facedown_criminaldance_v1_criminal_dance } from "../criminaldance/
 import type { Action as Action$1, Beliefs as Beliefs$1, Deal as Deal$1, Event as Event$1, Options as Options$1, View as View$2 } from "../whiterose/v1/white_rose_pb.js";
 import { file_facedown_whiterose_v1_white_rose } from "../whiterose/v1/white_rose_pb.js";
 import type { Duration, Timestamp } from "@bufbuild/protobuf/wkt";
-import { file_google_protobuf_duration, file_google_protobuf_timestamp } from "@bufbuild/protobuf/wkt";
-import type { Message } from "@bufbuild/protobuf";
+import { file_google_protobuf_duration, file_google_protobuf_struct, file_google_protobuf_timestamp } from "@bufbuild/protobuf/wkt";
+import type { JsonObject, Message } from "@bufbuild/protobuf";
 
 /**
  * Describes the file facedown/v1/table.proto.
  */
 export const file_facedown_v1_table: GenFile = /*@__PURE__*/
-  fileDesc("ChdmYWNlZG93bi92MS90YWJsZS5wcm90bxILZmFjZWRvd24udjEi7AEKBFZpZXcSIQoFdGFibGUYASABKAsyEi5mYWNlZG93bi52MS5UYWJsZRIgCgN5b3UYAiABKAsyEy5mYWNlZG93bi52MS5WaWV3ZXISEwoLcHVibGljX3RleHQYAyADKAkSFAoMcHJpdmF0ZV90ZXh0GAQgAygJEjkKDmNyaW1pbmFsX2RhbmNlGAogASgLMh8uZmFjZWRvd24uY3JpbWluYWxkYW5jZS52MS5WaWV3SAASMQoKd2hpdGVfcm9zZRgLIAEoCzIbLmZhY2Vkb3duLndoaXRlcm9zZS52MS5WaWV3SABCBgoEZ2FtZSK+AgoFVGFibGUSCgoCaWQYASABKAkSDwoHdmVyc2lvbhgCIAEoBRIoCgZzdGF0dXMYAyABKA4yGC5mYWNlZG93bi52MS5UYWJsZVN0YXR1cxIPCgdnYW1lX2lkGAQgASgJEicKCHNldHRpbmdzGAUgASgLMhUuZmFjZWRvd24udjEuU2V0dGluZ3MSJAoHcGxheWVycxgGIAMoCzITLmZhY2Vkb3duLnYxLlBsYXllchISCgp3YWl0aW5nX29uGAcgAygFEiwKCGRlYWRsaW5lGAggASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBIPCgd3aW5uZXJzGAkgAygFEhEKCXNlZWRfaGFzaBgKIAEoCRIOCgZyaWdnZWQYCyABKAgSGAoQcmVtYXRjaF90YWJsZV9pZBgMIAEoCSLeAgoIU2V0dGluZ3MSMwoQZGVjaXNpb25fdGltZW91dBgBIAEoCzIZLmdvb2dsZS5wcm90b2J1Zi5EdXJhdGlvbhIsCglib3RfZGVsYXkYAiABKAsyGS5nb29nbGUucHJvdG9idWYuRHVyYXRpb24SDQoFaGludHMYAyABKAgSHQoDcmlnGAQgASgLMhAuZmFjZWRvd24udjEuUmlnEhUKDW5vX3NwZWN0YXRvcnMYBSABKAgSLgoLcm91bmRfcGF1c2UYBiABKAsyGS5nb29nbGUucHJvdG9idWYuRHVyYXRpb24SPAoOY3JpbWluYWxfZGFuY2UYCiABKAsyIi5mYWNlZG93bi5jcmltaW5hbGRhbmNlLnYxLk9wdGlvbnNIABI0Cgp3aGl0ZV9yb3NlGAsgASgLMh4uZmFjZWRvd24ud2hpdGVyb3NlLnYxLk9wdGlvbnNIAEIGCgRnYW1lIokBCgNSaWcSDAoEc2VlZBgBIAEoCRI5Cg5jcmltaW5hbF9kYW5jZRgKIAEoCzIfLmZhY2Vkb3duLmNyaW1pbmFsZGFuY2UudjEuRGVhbEgAEjEKCndoaXRlX3Jvc2UYCyABKAsyGy5mYWNlZG93bi53aGl0ZXJvc2UudjEuRGVhbEgAQgYKBGRlYWwiggEKBlBsYXllchIKCgJpZBgBIAEoCRIMCgRzZWF0GAIgASgFEgwKBG5hbWUYAyABKAkSDAoEaG9zdBgEIAEoCBInCgNib3QYBSABKA4yFS5mYWNlZG93bi52MS5Cb3RMZXZlbEgAiAEBEhEKCWF1dG9waWxvdBgGIAEoCEIGCgRfYm90Ip0BCgZWaWV3ZXISEQoJcGxheWVyX2lkGAEgASgJEgwKBHNlYXQYAiABKAUSDAoEaG9zdBgDIAEoCBInCghkZWNpc2lvbhgEIAEoCzIVLmZhY2Vkb3duLnYxLkRlY2lzaW9uEigKB2xlYXJuZWQYBSADKAsyFy5mYWNlZG93bi52MS5UYWJsZUV2ZW50EhEKCWpvaW5fY29kZRgGIAEoCSJMCghEZWNpc2lvbhIKCgJpZBgBIAEoCRIkCgdjaG9pY2VzGAIgAygLMhMuZmFjZWRvd24udjEuQ2hvaWNlEg4KBnByb21wdBgDIAEoCSJcCgZDaG9pY2USJwoGYWN0aW9uGAEgASgLMhcuZmFjZWRvd24udjEuR2FtZUFjdGlvbhINCgVsYWJlbBgCIAEoCRILCgNrZXkYAyABKAkSDQoFZ3JvdXAYBCABKAkihgEKCkdhbWVBY3Rpb24SOwoOY3JpbWluYWxfZGFuY2UYCiABKAsyIS5mYWNlZG93bi5jcmltaW5hbGRhbmNlLnYxLkFjdGlvbkgAEjMKCndoaXRlX3Jvc2UYCyABKAsyHS5mYWNlZG93bi53aGl0ZXJvc2UudjEuQWN0aW9uSABCBgoEZ2FtZSKsCAoKVGFibGVFdmVudBIPCgd2ZXJzaW9uGAEgASgFEg0KBWluZGV4GAUgASgFEigKBHRpbWUYAiABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEgwKBHRleHQYAyABKAkSEgoKcHJpdmF0ZV90bxgEIAMoBRI6Cg5jcmltaW5hbF9kYW5jZRgKIAEoCzIgLmZhY2Vkb3duLmNyaW1pbmFsZGFuY2UudjEuRXZlbnRIABIyCgp3aGl0ZV9yb3NlGAsgASgLMhwuZmFjZWRvd24ud2hpdGVyb3NlLnYxLkV2ZW50SAASPQoNcGxheWVyX2pvaW5lZBhkIAEoCzIkLmZhY2Vkb3duLnYxLlRhYmxlRXZlbnQuUGxheWVySm9pbmVkSAASOQoLcGxheWVyX2xlZnQYZSABKAsyIi5mYWNlZG93bi52MS5UYWJsZUV2ZW50LlBsYXllckxlZnRIABI/Cg5wbGF5ZXJfY2hhbmdlZBhmIAEoCzIlLmZhY2Vkb3duLnYxLlRhYmxlRXZlbnQuUGxheWVyQ2hhbmdlZEgAEjsKDGdhbWVfc3RhcnRlZBhnIAEoCzIjLmZhY2Vkb3duLnYxLlRhYmxlRXZlbnQuR2FtZVN0YXJ0ZWRIABI1Cgl0aW1lZF9vdXQYaCABKAsyIC5mYWNlZG93bi52MS5UYWJsZUV2ZW50LlRpbWVkT3V0SAASLAoEc2FpZBhpIAEoCzIcLmZhY2Vkb3duLnYxLlRhYmxlRXZlbnQuU2FpZEgAEjcKCmdhbWVfZW5kZWQYaiABKAsyIS5mYWNlZG93bi52MS5UYWJsZUV2ZW50LkdhbWVFbmRlZEgAEj8KDnJlbWF0Y2hfb3BlbmVkGGsgASgLMiUuZmFjZWRvd24udjEuVGFibGVFdmVudC5SZW1hdGNoT3BlbmVkSAAaMwoMUGxheWVySm9pbmVkEiMKBnBsYXllchgBIAEoCzITLmZhY2Vkb3duLnYxLlBsYXllchoxCgpQbGF5ZXJMZWZ0EiMKBnBsYXllchgBIAEoCzITLmZhY2Vkb3duLnYxLlBsYXllcho0Cg1QbGF5ZXJDaGFuZ2VkEiMKBnBsYXllchgBIAEoCzITLmZhY2Vkb3duLnYxLlBsYXllchozCgtHYW1lU3RhcnRlZBIkCgdwbGF5ZXJzGAEgAygLMhMuZmFjZWRvd24udjEuUGxheWVyGhgKCFRpbWVkT3V0EgwKBHNlYXQYASABKAUaNQoEU2FpZBIRCglwbGF5ZXJfaWQYASABKAkSDAoEbmFtZRgCIAEoCRIMCgR0ZXh0GAMgASgJGhwKCUdhbWVFbmRlZBIPCgd3aW5uZXJzGAEgAygFGiEKDVJlbWF0Y2hPcGVuZWQSEAoIdGFibGVfaWQYASABKAlCBgoEa2luZCKrAQoESGludBInCgpzdWdnZXN0aW9uGAEgASgLMhMuZmFjZWRvd24udjEuQ2hvaWNlEjwKDmNyaW1pbmFsX2RhbmNlGAogASgLMiIuZmFjZWRvd24uY3JpbWluYWxkYW5jZS52MS5CZWxpZWZzSAASNAoKd2hpdGVfcm9zZRgLIAEoCzIeLmZhY2Vkb3duLndoaXRlcm9zZS52MS5CZWxpZWZzSABCBgoEZ2FtZSKRAgoGUmVwbGF5EiEKBXRhYmxlGAEgASgLMhIuZmFjZWRvd24udjEuVGFibGUSDAoEc2VlZBgCIAEoCRIdCgNyaWcYAyABKAsyEC5mYWNlZG93bi52MS5SaWcSJwoFbW92ZXMYBCADKAsyGC5mYWNlZG93bi52MS5SZXBsYXkuTW92ZRInCgZldmVudHMYBSADKAsyFy5mYWNlZG93bi52MS5UYWJsZUV2ZW50EhUKDXJ1bGVzX3ZlcnNpb24YBiABKAUaTgoETW92ZRIPCgd2ZXJzaW9uGAEgASgFEgwKBHNlYXQYAiABKAUSJwoGYWN0aW9uGAMgASgLMhcuZmFjZWRvd24udjEuR2FtZUFjdGlvbiLLAQoIR2FtZUluZm8SCgoCaWQYASABKAkSEwoLbWluX3BsYXllcnMYAiABKAUSEwoLbWF4X3BsYXllcnMYAyABKAUSDAoEbmFtZRgEIAEoCRITCgtkZXNjcmlwdGlvbhgFIAEoCRItCghnbG9zc2FyeRgGIAMoCzIbLmZhY2Vkb3duLnYxLkdhbWVJbmZvLkVudHJ5GjcKBUVudHJ5EgsKA2tleRgBIAEoCRIMCgRuYW1lGAIgASgJEhMKC2Rlc2NyaXB0aW9uGAMgASgJKngKC1RhYmxlU3RhdHVzEhwKGFRBQkxFX1NUQVRVU19VTlNQRUNJRklFRBAAEhYKElRBQkxFX1NUQVRVU19MT0JCWRABEhgKFFRBQkxFX1NUQVRVU19QTEFZSU5HEAISGQoVVEFCTEVfU1RBVFVTX0ZJTklTSEVEEAMqVAoIQm90TGV2ZWwSGQoVQk9UX0xFVkVMX1VOU1BFQ0lGSUVEEAASFAoQQk9UX0xFVkVMX1JBTkRPTRABEhcKE0JPVF9MRVZFTF9ERURVQ1RJVkUQAkI7UAFaI2ZhY2Vkb3duL2dlbi9mYWNlZG93bi92MTtmYWNlZG93bnYxogIDRkROqgILRmFjZWRvd24uVjFiBnByb3RvMw", [file_facedown_criminaldance_v1_criminal_dance, file_facedown_whiterose_v1_white_rose, file_google_protobuf_duration, file_google_protobuf_timestamp]);
+  fileDesc("ChdmYWNlZG93bi92MS90YWJsZS5wcm90bxILZmFjZWRvd24udjEilwIKBFZpZXcSIQoFdGFibGUYASABKAsyEi5mYWNlZG93bi52MS5UYWJsZRIgCgN5b3UYAiABKAsyEy5mYWNlZG93bi52MS5WaWV3ZXISEwoLcHVibGljX3RleHQYAyADKAkSFAoMcHJpdmF0ZV90ZXh0GAQgAygJEjkKDmNyaW1pbmFsX2RhbmNlGAogASgLMh8uZmFjZWRvd24uY3JpbWluYWxkYW5jZS52MS5WaWV3SAASMQoKd2hpdGVfcm9zZRgLIAEoCzIbLmZhY2Vkb3duLndoaXRlcm9zZS52MS5WaWV3SAASKQoGcGx1Z2luGAkgASgLMhcuZmFjZWRvd24udjEuUGx1Z2luVmlld0gAQgYKBGdhbWUiXgoKUGx1Z2luVmlldxImCgVib2FyZBgBIAEoCzIXLmdvb2dsZS5wcm90b2J1Zi5TdHJ1Y3QSKAoHc2VjcmV0cxgCIAEoCzIXLmdvb2dsZS5wcm90b2J1Zi5TdHJ1Y3Qi7gIKBVRhYmxlEgoKAmlkGAEgASgJEg8KB3ZlcnNpb24YAiABKAUSKAoGc3RhdHVzGAMgASgOMhguZmFjZWRvd24udjEuVGFibGVTdGF0dXMSDwoHZ2FtZV9pZBgEIAEoCRInCghzZXR0aW5ncxgFIAEoCzIVLmZhY2Vkb3duLnYxLlNldHRpbmdzEiQKB3BsYXllcnMYBiADKAsyEy5mYWNlZG93bi52MS5QbGF5ZXISEgoKd2FpdGluZ19vbhgHIAMoBRIsCghkZWFkbGluZRgIIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXASDwoHd2lubmVycxgJIAMoBRIRCglzZWVkX2hhc2gYCiABKAkSDgoGcmlnZ2VkGAsgASgIEhgKEHJlbWF0Y2hfdGFibGVfaWQYDCABKAkSLgoKc3RhcnRfdGltZRgNIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXAi1gIKC1RhYmxlUmVjb3JkEiEKBXRhYmxlGAEgASgLMhIuZmFjZWRvd24udjEuVGFibGUSEQoJam9pbl9jb2RlGAIgASgJEi8KC2NyZWF0ZV90aW1lGAMgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBIxCg13YWl0aW5nX3NpbmNlGAQgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBIsCgVzZWF0cxgFIAMoCzIdLmZhY2Vkb3duLnYxLlRhYmxlUmVjb3JkLlNlYXQafwoEU2VhdBIRCglwbGF5ZXJfaWQYASABKAkSDwoHdXNlcl9pZBgCIAEoCRIMCgRsZWZ0GAMgASgIEhcKD21vdmVzX2J5X3BsYXllchgEIAEoBRIUCgxtb3Zlc19ieV9ib3QYBSABKAUSFgoObW92ZXNfYnlfY2xvY2sYBiABKAUirgYKCFNldHRpbmdzEjMKEGRlY2lzaW9uX3RpbWVvdXQYASABKAsyGS5nb29nbGUucHJvdG9idWYuRHVyYXRpb24SLAoJYm90X2RlbGF5GAIgASgLMhkuZ29vZ2xlLnByb3RvYnVmLkR1cmF0aW9uEg0KBWhpbnRzGAMgASgIEh0KA3JpZxgEIAEoCzIQLmZhY2Vkb3duLnYxLlJpZxIVCg1ub19zcGVjdGF0b3JzGAUgASgIEi4KC3JvdW5kX3BhdXNlGAYgASgLMhkuZ29vZ2xlLnByb3RvYnVmLkR1cmF0aW9uEhQKB2dhbWVfaWQYByABKAlIAYgBARIYCgttYXhfcGxheWVycxgIIAEoBUgCiAEBEhwKD3N0YXJ0X3doZW5fZnVsbBgUIAEoCEgDiAEBEi0KCmJvdHNfYWZ0ZXIYFSABKAsyGS5nb29nbGUucHJvdG9idWYuRHVyYXRpb24SLgoJYWRtaXNzaW9uGBYgASgOMhYuZmFjZWRvd24udjEuQWRtaXNzaW9uSASIAQESMQoGbGFiZWxzGBcgAygLMiEuZmFjZWRvd24udjEuU2V0dGluZ3MuTGFiZWxzRW50cnkSLQoKYXdheV9hZnRlchgYIAEoCzIZLmdvb2dsZS5wcm90b2J1Zi5EdXJhdGlvbhInCgh3ZWJob29rcxgZIAEoCzIVLmZhY2Vkb3duLnYxLldlYmhvb2tzEjwKDmNyaW1pbmFsX2RhbmNlGAogASgLMiIuZmFjZWRvd24uY3JpbWluYWxkYW5jZS52MS5PcHRpb25zSAASNAoKd2hpdGVfcm9zZRgLIAEoCzIeLmZhY2Vkb3duLndoaXRlcm9zZS52MS5PcHRpb25zSAASKQoGcGx1Z2luGAkgASgLMhcuZ29vZ2xlLnByb3RvYnVmLlN0cnVjdEgAGi0KC0xhYmVsc0VudHJ5EgsKA2tleRgBIAEoCRINCgV2YWx1ZRgCIAEoCToCOAFCBgoEZ2FtZUIKCghfZ2FtZV9pZEIOCgxfbWF4X3BsYXllcnNCEgoQX3N0YXJ0X3doZW5fZnVsbEIMCgpfYWRtaXNzaW9uIkQKCFdlYmhvb2tzEhAKCGxhbmd1YWdlGAEgASgJEhQKDHJlc3VsdHNfb25seRgCIAEoCBIQCgh3aGlzcGVycxgDIAEoCCKJAQoDUmlnEgwKBHNlZWQYASABKAkSOQoOY3JpbWluYWxfZGFuY2UYCiABKAsyHy5mYWNlZG93bi5jcmltaW5hbGRhbmNlLnYxLkRlYWxIABIxCgp3aGl0ZV9yb3NlGAsgASgLMhsuZmFjZWRvd24ud2hpdGVyb3NlLnYxLkRlYWxIAEIGCgRkZWFsIrwBCgZQbGF5ZXISCgoCaWQYASABKAkSDAoEc2VhdBgCIAEoBRIMCgRuYW1lGAMgASgJEgwKBGhvc3QYBCABKAgSJwoDYm90GAUgASgOMhUuZmFjZWRvd24udjEuQm90TGV2ZWxIAIgBARIRCglhdXRvcGlsb3QYBiABKAgSEQoEZGF0YRgHIAEoCUgBiAEBEhIKBW11dGVkGAggASgISAKIAQFCBgoEX2JvdEIHCgVfZGF0YUIICgZfbXV0ZWQinQEKBlZpZXdlchIRCglwbGF5ZXJfaWQYASABKAkSDAoEc2VhdBgCIAEoBRIMCgRob3N0GAMgASgIEicKCGRlY2lzaW9uGAQgASgLMhUuZmFjZWRvd24udjEuRGVjaXNpb24SKAoHbGVhcm5lZBgFIAMoCzIXLmZhY2Vkb3duLnYxLlRhYmxlRXZlbnQSEQoJam9pbl9jb2RlGAYgASgJIu8CCghEZWNpc2lvbhIKCgJpZBgBIAEoCRIkCgdjaG9pY2VzGAIgAygLMhMuZmFjZWRvd24udjEuQ2hvaWNlEg4KBnByb21wdBgDIAEoCRIqCgRwaWNrGAQgASgLMhouZmFjZWRvd24udjEuRGVjaXNpb24uUGlja0gAEi4KBm51bWJlchgFIAEoCzIcLmZhY2Vkb3duLnYxLkRlY2lzaW9uLk51bWJlckgAEioKBHRleHQYBiABKAsyGi5mYWNlZG93bi52MS5EZWNpc2lvbi5UZXh0SAAaUAoEUGljaxIiCgVpdGVtcxgBIAMoCzITLmZhY2Vkb3duLnYxLkNob2ljZRIRCgltaW5fY291bnQYAiABKAUSEQoJbWF4X2NvdW50GAMgASgFGiIKBk51bWJlchILCgNtaW4YASABKAUSCwoDbWF4GAIgASgFGhoKBFRleHQSEgoKbWF4X2xlbmd0aBgBIAEoBUIHCgVpbnB1dCJ4CgZDaG9pY2USJwoGYWN0aW9uGAEgASgLMhcuZmFjZWRvd24udjEuR2FtZUFjdGlvbhINCgVsYWJlbBgCIAEoCRILCgNrZXkYAyABKAkSDQoFZ3JvdXAYBCABKAkSEQoEc2VhdBgFIAEoBUgAiAEBQgcKBV9zZWF0IrEBCgpHYW1lQWN0aW9uEjsKDmNyaW1pbmFsX2RhbmNlGAogASgLMiEuZmFjZWRvd24uY3JpbWluYWxkYW5jZS52MS5BY3Rpb25IABIzCgp3aGl0ZV9yb3NlGAsgASgLMh0uZmFjZWRvd24ud2hpdGVyb3NlLnYxLkFjdGlvbkgAEikKBnBsdWdpbhgJIAEoCzIXLmdvb2dsZS5wcm90b2J1Zi5TdHJ1Y3RIAEIGCgRnYW1lIvoJCgpUYWJsZUV2ZW50Eg8KB3ZlcnNpb24YASABKAUSDQoFaW5kZXgYBSABKAUSKAoEdGltZRgCIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXASDAoEdGV4dBgDIAEoCRISCgpwcml2YXRlX3RvGAQgAygFEjoKDmNyaW1pbmFsX2RhbmNlGAogASgLMiAuZmFjZWRvd24uY3JpbWluYWxkYW5jZS52MS5FdmVudEgAEjIKCndoaXRlX3Jvc2UYCyABKAsyHC5mYWNlZG93bi53aGl0ZXJvc2UudjEuRXZlbnRIABIpCgZwbHVnaW4YCSABKAsyFy5nb29nbGUucHJvdG9idWYuU3RydWN0SAASPQoNcGxheWVyX2pvaW5lZBhkIAEoCzIkLmZhY2Vkb3duLnYxLlRhYmxlRXZlbnQuUGxheWVySm9pbmVkSAASOQoLcGxheWVyX2xlZnQYZSABKAsyIi5mYWNlZG93bi52MS5UYWJsZUV2ZW50LlBsYXllckxlZnRIABI/Cg5wbGF5ZXJfY2hhbmdlZBhmIAEoCzIlLmZhY2Vkb3duLnYxLlRhYmxlRXZlbnQuUGxheWVyQ2hhbmdlZEgAEjsKDGdhbWVfc3RhcnRlZBhnIAEoCzIjLmZhY2Vkb3duLnYxLlRhYmxlRXZlbnQuR2FtZVN0YXJ0ZWRIABI1Cgl0aW1lZF9vdXQYaCABKAsyIC5mYWNlZG93bi52MS5UYWJsZUV2ZW50LlRpbWVkT3V0SAASLAoEc2FpZBhpIAEoCzIcLmZhY2Vkb3duLnYxLlRhYmxlRXZlbnQuU2FpZEgAEjcKCmdhbWVfZW5kZWQYaiABKAsyIS5mYWNlZG93bi52MS5UYWJsZUV2ZW50LkdhbWVFbmRlZEgAEj8KDnJlbWF0Y2hfb3BlbmVkGGsgASgLMiUuZmFjZWRvd24udjEuVGFibGVFdmVudC5SZW1hdGNoT3BlbmVkSAASQwoQc2V0dGluZ3NfY2hhbmdlZBhsIAEoCzInLmZhY2Vkb3duLnYxLlRhYmxlRXZlbnQuU2V0dGluZ3NDaGFuZ2VkSAAaMwoMUGxheWVySm9pbmVkEiMKBnBsYXllchgBIAEoCzITLmZhY2Vkb3duLnYxLlBsYXllchpTCgpQbGF5ZXJMZWZ0EiMKBnBsYXllchgBIAEoCzITLmZhY2Vkb3duLnYxLlBsYXllchIUCgdyZW1vdmVkGAIgASgISACIAQFCCgoIX3JlbW92ZWQaNAoNUGxheWVyQ2hhbmdlZBIjCgZwbGF5ZXIYASABKAsyEy5mYWNlZG93bi52MS5QbGF5ZXIaMwoLR2FtZVN0YXJ0ZWQSJAoHcGxheWVycxgBIAMoCzITLmZhY2Vkb3duLnYxLlBsYXllchoYCghUaW1lZE91dBIMCgRzZWF0GAEgASgFGjUKBFNhaWQSEQoJcGxheWVyX2lkGAEgASgJEgwKBG5hbWUYAiABKAkSDAoEdGV4dBgDIAEoCRocCglHYW1lRW5kZWQSDwoHd2lubmVycxgBIAMoBRohCg1SZW1hdGNoT3BlbmVkEhAKCHRhYmxlX2lkGAEgASgJGjoKD1NldHRpbmdzQ2hhbmdlZBInCghzZXR0aW5ncxgBIAEoCzIVLmZhY2Vkb3duLnYxLlNldHRpbmdzQgYKBGtpbmQiqwEKBEhpbnQSJwoKc3VnZ2VzdGlvbhgBIAEoCzITLmZhY2Vkb3duLnYxLkNob2ljZRI8Cg5jcmltaW5hbF9kYW5jZRgKIAEoCzIiLmZhY2Vkb3duLmNyaW1pbmFsZGFuY2UudjEuQmVsaWVmc0gAEjQKCndoaXRlX3Jvc2UYCyABKAsyHi5mYWNlZG93bi53aGl0ZXJvc2UudjEuQmVsaWVmc0gAQgYKBGdhbWUisQIKBlJlcGxheRIhCgV0YWJsZRgBIAEoCzISLmZhY2Vkb3duLnYxLlRhYmxlEgwKBHNlZWQYAiABKAkSHQoDcmlnGAMgASgLMhAuZmFjZWRvd24udjEuUmlnEicKBW1vdmVzGAQgAygLMhguZmFjZWRvd24udjEuUmVwbGF5Lk1vdmUSJwoGZXZlbnRzGAUgAygLMhcuZmFjZWRvd24udjEuVGFibGVFdmVudBIVCg1ydWxlc192ZXJzaW9uGAYgASgFGm4KBE1vdmUSDwoHdmVyc2lvbhgBIAEoBRIMCgRzZWF0GAIgASgFEicKBmFjdGlvbhgDIAEoCzIXLmZhY2Vkb3duLnYxLkdhbWVBY3Rpb24SHgoCYnkYBCABKA4yEi5mYWNlZG93bi52MS5Nb3ZlciL7AQoIR2FtZUluZm8SCgoCaWQYASABKAkSEwoLbWluX3BsYXllcnMYAiABKAUSEwoLbWF4X3BsYXllcnMYAyABKAUSDAoEbmFtZRgEIAEoCRITCgtkZXNjcmlwdGlvbhgFIAEoCRItCghnbG9zc2FyeRgGIAMoCzIbLmZhY2Vkb3duLnYxLkdhbWVJbmZvLkVudHJ5EhsKDm9wdGlvbnNfc2NoZW1hGAcgASgJSACIAQEaNwoFRW50cnkSCwoDa2V5GAEgASgJEgwKBG5hbWUYAiABKAkSEwoLZGVzY3JpcHRpb24YAyABKAlCEQoPX29wdGlvbnNfc2NoZW1hKngKC1RhYmxlU3RhdHVzEhwKGFRBQkxFX1NUQVRVU19VTlNQRUNJRklFRBAAEhYKElRBQkxFX1NUQVRVU19MT0JCWRABEhgKFFRBQkxFX1NUQVRVU19QTEFZSU5HEAISGQoVVEFCTEVfU1RBVFVTX0ZJTklTSEVEEAMqZgoJQWRtaXNzaW9uEhkKFUFETUlTU0lPTl9VTlNQRUNJRklFRBAAEhIKDkFETUlTU0lPTl9DT0RFEAESFAoQQURNSVNTSU9OX0xJU1RFRBACEhQKEEFETUlTU0lPTl9DTE9TRUQQAypUCghCb3RMZXZlbBIZChVCT1RfTEVWRUxfVU5TUEVDSUZJRUQQABIUChBCT1RfTEVWRUxfUkFORE9NEAESFwoTQk9UX0xFVkVMX0RFRFVDVElWRRACKlAKBU1vdmVyEhUKEU1PVkVSX1VOU1BFQ0lGSUVEEAASEAoMTU9WRVJfUExBWUVSEAESDQoJTU9WRVJfQk9UEAISDwoLTU9WRVJfQ0xPQ0sQA0I7UAFaI2ZhY2Vkb3duL2dlbi9mYWNlZG93bi92MTtmYWNlZG93bnYxogIDRkROqgILRmFjZWRvd24uVjFiBnByb3RvMw", [file_facedown_criminaldance_v1_criminal_dance, file_facedown_whiterose_v1_white_rose, file_google_protobuf_duration, file_google_protobuf_struct, file_google_protobuf_timestamp]);
 
 /**
  * One viewer's picture of a table.
@@ -66,6 +66,12 @@ export type View = Message<"facedown.v1.View"> & {
      */
     value: View$2;
     case: "whiteRose";
+  } | {
+    /**
+     * @generated from field: facedown.v1.PluginView plugin = 9;
+     */
+    value: PluginView;
+    case: "plugin";
   } | { case: undefined; value?: undefined };
 };
 
@@ -75,6 +81,35 @@ export type View = Message<"facedown.v1.View"> & {
  */
 export const ViewSchema: GenMessage<View> = /*@__PURE__*/
   messageDesc(file_facedown_v1_table, 0);
+
+/**
+ * A plug-in game has no messages of its own: its `plugin` fields hold JSON objects.
+ * An event has a "kind" beside its facts, and an action a "question" and an "answer".
+ *
+ * @generated from message facedown.v1.PluginView
+ */
+export type PluginView = Message<"facedown.v1.PluginView"> & {
+  /**
+   * The same for everyone.
+   *
+   * @generated from field: google.protobuf.Struct board = 1;
+   */
+  board?: JsonObject | undefined;
+
+  /**
+   * Unset for a viewer without a seat.
+   *
+   * @generated from field: google.protobuf.Struct secrets = 2;
+   */
+  secrets?: JsonObject | undefined;
+};
+
+/**
+ * Describes the message facedown.v1.PluginView.
+ * Use `create(PluginViewSchema)` to create a new message.
+ */
+export const PluginViewSchema: GenMessage<PluginView> = /*@__PURE__*/
+  messageDesc(file_facedown_v1_table, 1);
 
 /**
  * @generated from message facedown.v1.Table
@@ -105,7 +140,7 @@ export type Table = Message<"facedown.v1.Table"> & {
   gameId: string;
 
   /**
-   * As given at creation, without the rig.
+   * As last set, without the rig.
    *
    * @generated from field: facedown.v1.Settings settings = 5;
    */
@@ -127,7 +162,8 @@ export type Table = Message<"facedown.v1.Table"> & {
 
   /**
    * When the server will decide for them: fixed when their decisions open, and
-   * moved by nothing. Unset if there is no time limit.
+   * moved only by a change of Settings.decision_timeout. Unset if there is no time
+   * limit. A plug-in game may set a limit of its own for a question.
    *
    * @generated from field: google.protobuf.Timestamp deadline = 8;
    */
@@ -159,6 +195,13 @@ export type Table = Message<"facedown.v1.Table"> & {
    * @generated from field: string rematch_table_id = 12;
    */
   rematchTableId: string;
+
+  /**
+   * In a lobby: when Settings.bots_after runs out.
+   *
+   * @generated from field: google.protobuf.Timestamp start_time = 13;
+   */
+  startTime?: Timestamp | undefined;
 };
 
 /**
@@ -166,7 +209,98 @@ export type Table = Message<"facedown.v1.Table"> & {
  * Use `create(TableSchema)` to create a new message.
  */
 export const TableSchema: GenMessage<Table> = /*@__PURE__*/
-  messageDesc(file_facedown_v1_table, 1);
+  messageDesc(file_facedown_v1_table, 2);
+
+/**
+ * A table as a backend knows it: for admins and webhooks only.
+ *
+ * @generated from message facedown.v1.TableRecord
+ */
+export type TableRecord = Message<"facedown.v1.TableRecord"> & {
+  /**
+   * @generated from field: facedown.v1.Table table = 1;
+   */
+  table?: Table | undefined;
+
+  /**
+   * @generated from field: string join_code = 2;
+   */
+  joinCode: string;
+
+  /**
+   * @generated from field: google.protobuf.Timestamp create_time = 3;
+   */
+  createTime?: Timestamp | undefined;
+
+  /**
+   * When the oldest open decision opened.
+   *
+   * @generated from field: google.protobuf.Timestamp waiting_since = 4;
+   */
+  waitingSince?: Timestamp | undefined;
+
+  /**
+   * In seat order.
+   *
+   * @generated from field: repeated facedown.v1.TableRecord.Seat seats = 5;
+   */
+  seats: TableRecord_Seat[];
+};
+
+/**
+ * Describes the message facedown.v1.TableRecord.
+ * Use `create(TableRecordSchema)` to create a new message.
+ */
+export const TableRecordSchema: GenMessage<TableRecord> = /*@__PURE__*/
+  messageDesc(file_facedown_v1_table, 3);
+
+/**
+ * @generated from message facedown.v1.TableRecord.Seat
+ */
+export type TableRecord_Seat = Message<"facedown.v1.TableRecord.Seat"> & {
+  /**
+   * @generated from field: string player_id = 1;
+   */
+  playerId: string;
+
+  /**
+   * Empty unless seated as a user. It stays once the game has started.
+   *
+   * @generated from field: string user_id = 2;
+   */
+  userId: string;
+
+  /**
+   * They left, or were removed, before the game ended.
+   *
+   * @generated from field: bool left = 3;
+   */
+  left: boolean;
+
+  /**
+   * Who gave the seat's answers, so that a ranking can tell a win from an absence.
+   *
+   * @generated from field: int32 moves_by_player = 4;
+   */
+  movesByPlayer: number;
+
+  /**
+   * @generated from field: int32 moves_by_bot = 5;
+   */
+  movesByBot: number;
+
+  /**
+   * @generated from field: int32 moves_by_clock = 6;
+   */
+  movesByClock: number;
+};
+
+/**
+ * Describes the message facedown.v1.TableRecord.Seat.
+ * Use `create(TableRecord_SeatSchema)` to create a new message.
+ */
+export const TableRecord_SeatSchema: GenMessage<TableRecord_Seat> = /*@__PURE__*/
+  messageDesc(file_facedown_v1_table, 3, 0);
 
 /**
  * @generated from message facedown.v1.Settings
@@ -215,7 +349,70 @@ export type Settings = Message<"facedown.v1.Settings"> & {
   roundPause?: Duration | undefined;
 
   /**
-   * Required; an empty message picks the standard rules.
+   * A GameInfo.id. By itself it picks that game's standard rules. A plug-in game
+   * can be named in no other way.
+   *
+   * @generated from field: optional string game_id = 7;
+   */
+  gameId?: string | undefined;
+
+  /**
+   * The number of seats, within the game's range; its most if unset.
+   *
+   * @generated from field: optional int32 max_players = 8;
+   */
+  maxPlayers?: number | undefined;
+
+  /**
+   * The change that takes the last seat also starts the game.
+   *
+   * @generated from field: optional bool start_when_full = 20;
+   */
+  startWhenFull?: boolean | undefined;
+
+  /**
+   * From 1 s to 7 days after it is set, bots take the empty seats and the game
+   * starts. If no person has a seat by then, the table is deleted.
+   *
+   * @generated from field: google.protobuf.Duration bots_after = 21;
+   */
+  botsAfter?: Duration | undefined;
+
+  /**
+   * @generated from field: optional facedown.v1.Admission admission = 22;
+   */
+  admission?: Admission | undefined;
+
+  /**
+   * Yours to fill, and public: a title, a chat channel, a league. Up to 8 keys of
+   * 1 to 32 characters from a-z, 0-9, "_" and "-", with values of up to 128 code
+   * points and no control characters.
+   *
+   * @generated from field: map<string, string> labels = 23;
+   */
+  labels: { [key: string]: string };
+
+  /**
+   * A person is away once their last watch has been closed, and they have changed
+   * nothing, for this long: from 1 s to 7 days, and a minute if unset. Lengthen it for
+   * slow games. One who never opened a watch is not away, unless they did at the table
+   * that this is a rematch of: then the time counts from when the rematch opened.
+   *
+   * @generated from field: google.protobuf.Duration away_after = 24;
+   */
+  awayAfter?: Duration | undefined;
+
+  /**
+   * If set, the server tells its --webhook-url of this table. It needs an admin key,
+   * and gets INVALID_FIELD where the server has no such address.
+   *
+   * @generated from field: facedown.v1.Webhooks webhooks = 25;
+   */
+  webhooks?: Webhooks | undefined;
+
+  /**
+   * Required unless game_id is set, and then it must agree with it. An empty
+   * message picks the standard rules. In Table.settings it is always set.
    *
    * @generated from oneof facedown.v1.Settings.game
    */
@@ -231,6 +428,12 @@ export type Settings = Message<"facedown.v1.Settings"> & {
      */
     value: Options$1;
     case: "whiteRose";
+  } | {
+    /**
+     * @generated from field: google.protobuf.Struct plugin = 9;
+     */
+    value: JsonObject;
+    case: "plugin";
   } | { case: undefined; value?: undefined };
 };
 
@@ -239,7 +442,40 @@ export type Settings = Message<"facedown.v1.Settings"> & {
  * Use `create(SettingsSchema)` to create a new message.
  */
 export const SettingsSchema: GenMessage<Settings> = /*@__PURE__*/
-  messageDesc(file_facedown_v1_table, 2);
+  messageDesc(file_facedown_v1_table, 4);
+
+/**
+ * @generated from message facedown.v1.Webhooks
+ */
+export type Webhooks = Message<"facedown.v1.Webhooks"> & {
+  /**
+   * For their text fields.
+   *
+   * @generated from field: string language = 1;
+   */
+  language: string;
+
+  /**
+   * Send only "table.finished".
+   *
+   * @generated from field: bool results_only = 2;
+   */
+  resultsOnly: boolean;
+
+  /**
+   * Fill Webhook.Data.whispers, which hold secrets.
+   *
+   * @generated from field: bool whispers = 3;
+   */
+  whispers: boolean;
+};
+
+/**
+ * Describes the message facedown.v1.Webhooks.
+ * Use `create(WebhooksSchema)` to create a new message.
+ */
+export const WebhooksSchema: GenMessage<Webhooks> = /*@__PURE__*/
+  messageDesc(file_facedown_v1_table, 5);
 
 /**
  * Puts a game into a known state, for testing a frontend. Its shape is checked at
@@ -280,7 +516,7 @@ export type Rig = Message<"facedown.v1.Rig"> & {
  * Use `create(RigSchema)` to create a new message.
  */
 export const RigSchema: GenMessage<Rig> = /*@__PURE__*/
-  messageDesc(file_facedown_v1_table, 3);
+  messageDesc(file_facedown_v1_table, 6);
 
 /**
  * @generated from message facedown.v1.Player
@@ -321,6 +557,20 @@ export type Player = Message<"facedown.v1.Player"> & {
    * @generated from field: bool autopilot = 6;
    */
   autopilot: boolean;
+
+  /**
+   * The frontend's own, and public: an avatar, a color, "ready". Up to 256 bytes.
+   *
+   * @generated from field: optional string data = 7;
+   */
+  data?: string | undefined;
+
+  /**
+   * Set only while they may not speak.
+   *
+   * @generated from field: optional bool muted = 8;
+   */
+  muted?: boolean | undefined;
 };
 
 /**
@@ -328,7 +578,7 @@ export type Player = Message<"facedown.v1.Player"> & {
  * Use `create(PlayerSchema)` to create a new message.
  */
 export const PlayerSchema: GenMessage<Player> = /*@__PURE__*/
-  messageDesc(file_facedown_v1_table, 4);
+  messageDesc(file_facedown_v1_table, 7);
 
 /**
  * @generated from message facedown.v1.Viewer
@@ -380,7 +630,7 @@ export type Viewer = Message<"facedown.v1.Viewer"> & {
  * Use `create(ViewerSchema)` to create a new message.
  */
 export const ViewerSchema: GenMessage<Viewer> = /*@__PURE__*/
-  messageDesc(file_facedown_v1_table, 5);
+  messageDesc(file_facedown_v1_table, 8);
 
 /**
  * @generated from message facedown.v1.Decision
@@ -395,7 +645,8 @@ export type Decision = Message<"facedown.v1.Decision"> & {
   id: string;
 
   /**
-   * Every legal answer, each once, in an order that depends only on the answers.
+   * Every legal answer, each once, in an order that depends only on the answers. With
+   * an input: only some, and at least one, so any frontend can still play.
    *
    * @generated from field: repeated facedown.v1.Choice choices = 2;
    */
@@ -407,6 +658,32 @@ export type Decision = Message<"facedown.v1.Decision"> & {
    * @generated from field: string prompt = 3;
    */
   prompt: string;
+
+  /**
+   * Only plug-in games ask these. Any answer within the bounds is legal, but for a
+   * text that the game refuses with ILLEGAL_ACTION.
+   *
+   * @generated from oneof facedown.v1.Decision.input
+   */
+  input: {
+    /**
+     * @generated from field: facedown.v1.Decision.Pick pick = 4;
+     */
+    value: Decision_Pick;
+    case: "pick";
+  } | {
+    /**
+     * @generated from field: facedown.v1.Decision.Number number = 5;
+     */
+    value: Decision_Number;
+    case: "number";
+  } | {
+    /**
+     * @generated from field: facedown.v1.Decision.Text text = 6;
+     */
+    value: Decision_Text;
+    case: "text";
+  } | { case: undefined; value?: undefined };
 };
 
 /**
@@ -414,7 +691,77 @@ export type Decision = Message<"facedown.v1.Decision"> & {
  * Use `create(DecisionSchema)` to create a new message.
  */
 export const DecisionSchema: GenMessage<Decision> = /*@__PURE__*/
-  messageDesc(file_facedown_v1_table, 6);
+  messageDesc(file_facedown_v1_table, 9);
+
+/**
+ * Several of the items, each once, in any order.
+ *
+ * @generated from message facedown.v1.Decision.Pick
+ */
+export type Decision_Pick = Message<"facedown.v1.Decision.Pick"> & {
+  /**
+   * @generated from field: repeated facedown.v1.Choice items = 1;
+   */
+  items: Choice[];
+
+  /**
+   * @generated from field: int32 min_count = 2;
+   */
+  minCount: number;
+
+  /**
+   * @generated from field: int32 max_count = 3;
+   */
+  maxCount: number;
+};
+
+/**
+ * Describes the message facedown.v1.Decision.Pick.
+ * Use `create(Decision_PickSchema)` to create a new message.
+ */
+export const Decision_PickSchema: GenMessage<Decision_Pick> = /*@__PURE__*/
+  messageDesc(file_facedown_v1_table, 9, 0);
+
+/**
+ * @generated from message facedown.v1.Decision.Number
+ */
+export type Decision_Number = Message<"facedown.v1.Decision.Number"> & {
+  /**
+   * @generated from field: int32 min = 1;
+   */
+  min: number;
+
+  /**
+   * @generated from field: int32 max = 2;
+   */
+  max: number;
+};
+
+/**
+ * Describes the message facedown.v1.Decision.Number.
+ * Use `create(Decision_NumberSchema)` to create a new message.
+ */
+export const Decision_NumberSchema: GenMessage<Decision_Number> = /*@__PURE__*/
+  messageDesc(file_facedown_v1_table, 9, 1);
+
+/**
+ * One line, checked as a line of chat is.
+ *
+ * @generated from message facedown.v1.Decision.Text
+ */
+export type Decision_Text = Message<"facedown.v1.Decision.Text"> & {
+  /**
+   * @generated from field: int32 max_length = 1;
+   */
+  maxLength: number;
+};
+
+/**
+ * Describes the message facedown.v1.Decision.Text.
+ * Use `create(Decision_TextSchema)` to create a new message.
+ */
+export const Decision_TextSchema: GenMessage<Decision_Text> = /*@__PURE__*/
+  messageDesc(file_facedown_v1_table, 9, 2);
 
 /**
  * @generated from message facedown.v1.Choice
@@ -446,6 +793,13 @@ export type Choice = Message<"facedown.v1.Choice"> & {
    * @generated from field: string group = 4;
    */
   group: string;
+
+  /**
+   * In a plug-in game: the seat that this choice points at, if it does.
+   *
+   * @generated from field: optional int32 seat = 5;
+   */
+  seat?: number | undefined;
 };
 
 /**
@@ -453,7 +807,7 @@ export type Choice = Message<"facedown.v1.Choice"> & {
  * Use `create(ChoiceSchema)` to create a new message.
  */
 export const ChoiceSchema: GenMessage<Choice> = /*@__PURE__*/
-  messageDesc(file_facedown_v1_table, 7);
+  messageDesc(file_facedown_v1_table, 10);
 
 /**
  * @generated from message facedown.v1.GameAction
@@ -474,6 +828,12 @@ export type GameAction = Message<"facedown.v1.GameAction"> & {
      */
     value: Action$1;
     case: "whiteRose";
+  } | {
+    /**
+     * @generated from field: google.protobuf.Struct plugin = 9;
+     */
+    value: JsonObject;
+    case: "plugin";
   } | { case: undefined; value?: undefined };
 };
 
@@ -482,7 +842,7 @@ export type GameAction = Message<"facedown.v1.GameAction"> & {
  * Use `create(GameActionSchema)` to create a new message.
  */
 export const GameActionSchema: GenMessage<GameAction> = /*@__PURE__*/
-  messageDesc(file_facedown_v1_table, 8);
+  messageDesc(file_facedown_v1_table, 11);
 
 /**
  * Something that happened, as far as the viewer may know of it.
@@ -539,6 +899,12 @@ export type TableEvent = Message<"facedown.v1.TableEvent"> & {
     case: "whiteRose";
   } | {
     /**
+     * @generated from field: google.protobuf.Struct plugin = 9;
+     */
+    value: JsonObject;
+    case: "plugin";
+  } | {
+    /**
      * @generated from field: facedown.v1.TableEvent.PlayerJoined player_joined = 100;
      */
     value: TableEvent_PlayerJoined;
@@ -585,6 +951,12 @@ export type TableEvent = Message<"facedown.v1.TableEvent"> & {
      */
     value: TableEvent_RematchOpened;
     case: "rematchOpened";
+  } | {
+    /**
+     * @generated from field: facedown.v1.TableEvent.SettingsChanged settings_changed = 108;
+     */
+    value: TableEvent_SettingsChanged;
+    case: "settingsChanged";
   } | { case: undefined; value?: undefined };
 };
 
@@ -593,7 +965,7 @@ export type TableEvent = Message<"facedown.v1.TableEvent"> & {
  * Use `create(TableEventSchema)` to create a new message.
  */
 export const TableEventSchema: GenMessage<TableEvent> = /*@__PURE__*/
-  messageDesc(file_facedown_v1_table, 9);
+  messageDesc(file_facedown_v1_table, 12);
 
 /**
  * @generated from message facedown.v1.TableEvent.PlayerJoined
@@ -610,7 +982,7 @@ export type TableEvent_PlayerJoined = Message<"facedown.v1.TableEvent.PlayerJoin
  * Use `create(TableEvent_PlayerJoinedSchema)` to create a new message.
  */
 export const TableEvent_PlayerJoinedSchema: GenMessage<TableEvent_PlayerJoined> = /*@__PURE__*/
-  messageDesc(file_facedown_v1_table, 9, 0);
+  messageDesc(file_facedown_v1_table, 12, 0);
 
 /**
  * @generated from message facedown.v1.TableEvent.PlayerLeft
@@ -620,6 +992,13 @@ export type TableEvent_PlayerLeft = Message<"facedown.v1.TableEvent.PlayerLeft">
    * @generated from field: facedown.v1.Player player = 1;
    */
   player?: Player | undefined;
+
+  /**
+   * Set if someone else removed them.
+   *
+   * @generated from field: optional bool removed = 2;
+   */
+  removed?: boolean | undefined;
 };
 
 /**
@@ -627,11 +1006,11 @@ export type TableEvent_PlayerLeft = Message<"facedown.v1.TableEvent.PlayerLeft">
  * Use `create(TableEvent_PlayerLeftSchema)` to create a new message.
  */
 export const TableEvent_PlayerLeftSchema: GenMessage<TableEvent_PlayerLeft> = /*@__PURE__*/
-  messageDesc(file_facedown_v1_table, 9, 1);
+  messageDesc(file_facedown_v1_table, 12, 1);
 
 /**
- * The player became the host, went on or off autopilot, or took the seat of
- * one who left.
+ * The player became the host, went on or off autopilot, took the seat of one who
+ * left, or was changed by UpdatePlayer.
  *
  * @generated from message facedown.v1.TableEvent.PlayerChanged
  */
@@ -647,7 +1026,7 @@ export type TableEvent_PlayerChanged = Message<"facedown.v1.TableEvent.PlayerCha
  * Use `create(TableEvent_PlayerChangedSchema)` to create a new message.
  */
 export const TableEvent_PlayerChangedSchema: GenMessage<TableEvent_PlayerChanged> = /*@__PURE__*/
-  messageDesc(file_facedown_v1_table, 9, 2);
+  messageDesc(file_facedown_v1_table, 12, 2);
 
 /**
  * @generated from message facedown.v1.TableEvent.GameStarted
@@ -666,7 +1045,7 @@ export type TableEvent_GameStarted = Message<"facedown.v1.TableEvent.GameStarted
  * Use `create(TableEvent_GameStartedSchema)` to create a new message.
  */
 export const TableEvent_GameStartedSchema: GenMessage<TableEvent_GameStarted> = /*@__PURE__*/
-  messageDesc(file_facedown_v1_table, 9, 3);
+  messageDesc(file_facedown_v1_table, 12, 3);
 
 /**
  * The server is about to decide for this seat.
@@ -685,7 +1064,7 @@ export type TableEvent_TimedOut = Message<"facedown.v1.TableEvent.TimedOut"> & {
  * Use `create(TableEvent_TimedOutSchema)` to create a new message.
  */
 export const TableEvent_TimedOutSchema: GenMessage<TableEvent_TimedOut> = /*@__PURE__*/
-  messageDesc(file_facedown_v1_table, 9, 4);
+  messageDesc(file_facedown_v1_table, 12, 4);
 
 /**
  * @generated from message facedown.v1.TableEvent.Said
@@ -714,7 +1093,7 @@ export type TableEvent_Said = Message<"facedown.v1.TableEvent.Said"> & {
  * Use `create(TableEvent_SaidSchema)` to create a new message.
  */
 export const TableEvent_SaidSchema: GenMessage<TableEvent_Said> = /*@__PURE__*/
-  messageDesc(file_facedown_v1_table, 9, 5);
+  messageDesc(file_facedown_v1_table, 12, 5);
 
 /**
  * @generated from message facedown.v1.TableEvent.GameEnded
@@ -731,7 +1110,7 @@ export type TableEvent_GameEnded = Message<"facedown.v1.TableEvent.GameEnded"> &
  * Use `create(TableEvent_GameEndedSchema)` to create a new message.
  */
 export const TableEvent_GameEndedSchema: GenMessage<TableEvent_GameEnded> = /*@__PURE__*/
-  messageDesc(file_facedown_v1_table, 9, 6);
+  messageDesc(file_facedown_v1_table, 12, 6);
 
 /**
  * @generated from message facedown.v1.TableEvent.RematchOpened
@@ -748,7 +1127,24 @@ export type TableEvent_RematchOpened = Message<"facedown.v1.TableEvent.RematchOp
  * Use `create(TableEvent_RematchOpenedSchema)` to create a new message.
  */
 export const TableEvent_RematchOpenedSchema: GenMessage<TableEvent_RematchOpened> = /*@__PURE__*/
-  messageDesc(file_facedown_v1_table, 9, 7);
+  messageDesc(file_facedown_v1_table, 12, 7);
+
+/**
+ * @generated from message facedown.v1.TableEvent.SettingsChanged
+ */
+export type TableEvent_SettingsChanged = Message<"facedown.v1.TableEvent.SettingsChanged"> & {
+  /**
+   * @generated from field: facedown.v1.Settings settings = 1;
+   */
+  settings?: Settings | undefined;
+};
+
+/**
+ * Describes the message facedown.v1.TableEvent.SettingsChanged.
+ * Use `create(TableEvent_SettingsChangedSchema)` to create a new message.
+ */
+export const TableEvent_SettingsChangedSchema: GenMessage<TableEvent_SettingsChanged> = /*@__PURE__*/
+  messageDesc(file_facedown_v1_table, 12, 8);
 
 /**
  * @generated from message facedown.v1.Hint
@@ -784,7 +1180,7 @@ export type Hint = Message<"facedown.v1.Hint"> & {
  * Use `create(HintSchema)` to create a new message.
  */
 export const HintSchema: GenMessage<Hint> = /*@__PURE__*/
-  messageDesc(file_facedown_v1_table, 10);
+  messageDesc(file_facedown_v1_table, 13);
 
 /**
  * Enough to play a game again. Checked against a Table.seed_hash noted at the
@@ -837,7 +1233,7 @@ export type Replay = Message<"facedown.v1.Replay"> & {
  * Use `create(ReplaySchema)` to create a new message.
  */
 export const ReplaySchema: GenMessage<Replay> = /*@__PURE__*/
-  messageDesc(file_facedown_v1_table, 11);
+  messageDesc(file_facedown_v1_table, 14);
 
 /**
  * @generated from message facedown.v1.Replay.Move
@@ -857,6 +1253,11 @@ export type Replay_Move = Message<"facedown.v1.Replay.Move"> & {
    * @generated from field: facedown.v1.GameAction action = 3;
    */
   action?: GameAction | undefined;
+
+  /**
+   * @generated from field: facedown.v1.Mover by = 4;
+   */
+  by: Mover;
 };
 
 /**
@@ -864,14 +1265,15 @@ export type Replay_Move = Message<"facedown.v1.Replay.Move"> & {
  * Use `create(Replay_MoveSchema)` to create a new message.
  */
 export const Replay_MoveSchema: GenMessage<Replay_Move> = /*@__PURE__*/
-  messageDesc(file_facedown_v1_table, 11, 0);
+  messageDesc(file_facedown_v1_table, 14, 0);
 
 /**
  * @generated from message facedown.v1.GameInfo
  */
 export type GameInfo = Message<"facedown.v1.GameInfo"> & {
   /**
-   * "criminal_dance" or "white_rose": its field's name in Settings and View.
+   * For a built-in game, such as "white_rose", also its field's name in Settings
+   * and View.
    *
    * @generated from field: string id = 1;
    */
@@ -905,6 +1307,13 @@ export type GameInfo = Message<"facedown.v1.GameInfo"> & {
    * @generated from field: repeated facedown.v1.GameInfo.Entry glossary = 6;
    */
   glossary: GameInfo_Entry[];
+
+  /**
+   * Set for a plug-in game only: a JSON Schema of its options.
+   *
+   * @generated from field: optional string options_schema = 7;
+   */
+  optionsSchema?: string | undefined;
 };
 
 /**
@@ -912,7 +1321,7 @@ export type GameInfo = Message<"facedown.v1.GameInfo"> & {
  * Use `create(GameInfoSchema)` to create a new message.
  */
 export const GameInfoSchema: GenMessage<GameInfo> = /*@__PURE__*/
-  messageDesc(file_facedown_v1_table, 12);
+  messageDesc(file_facedown_v1_table, 15);
 
 /**
  * @generated from message facedown.v1.GameInfo.Entry
@@ -941,7 +1350,7 @@ export type GameInfo_Entry = Message<"facedown.v1.GameInfo.Entry"> & {
  * Use `create(GameInfo_EntrySchema)` to create a new message.
  */
 export const GameInfo_EntrySchema: GenMessage<GameInfo_Entry> = /*@__PURE__*/
-  messageDesc(file_facedown_v1_table, 12, 0);
+  messageDesc(file_facedown_v1_table, 15, 0);
 
 /**
  * @generated from enum facedown.v1.TableStatus
@@ -975,6 +1384,47 @@ export const TableStatusSchema: GenEnum<TableStatus> = /*@__PURE__*/
   enumDesc(file_facedown_v1_table, 0);
 
 /**
+ * Who can take a seat.
+ *
+ * @generated from enum facedown.v1.Admission
+ */
+export enum Admission {
+  /**
+   * As ADMISSION_CODE.
+   *
+   * @generated from enum value: ADMISSION_UNSPECIFIED = 0;
+   */
+  UNSPECIFIED = 0,
+
+  /**
+   * Whoever has the join code.
+   *
+   * @generated from enum value: ADMISSION_CODE = 1;
+   */
+  CODE = 1,
+
+  /**
+   * Anyone: ListOpenTables shows the join code. So removal bars only a user.
+   *
+   * @generated from enum value: ADMISSION_LISTED = 2;
+   */
+  LISTED = 2,
+
+  /**
+   * Only users, by an admin key. The join code still admits spectators.
+   *
+   * @generated from enum value: ADMISSION_CLOSED = 3;
+   */
+  CLOSED = 3,
+}
+
+/**
+ * Describes the enum facedown.v1.Admission.
+ */
+export const AdmissionSchema: GenEnum<Admission> = /*@__PURE__*/
+  enumDesc(file_facedown_v1_table, 1);
+
+/**
  * @generated from enum facedown.v1.BotLevel
  */
 export enum BotLevel {
@@ -1002,5 +1452,38 @@ export enum BotLevel {
  * Describes the enum facedown.v1.BotLevel.
  */
 export const BotLevelSchema: GenEnum<BotLevel> = /*@__PURE__*/
-  enumDesc(file_facedown_v1_table, 1);
+  enumDesc(file_facedown_v1_table, 2);
+
+/**
+ * @generated from enum facedown.v1.Mover
+ */
+export enum Mover {
+  /**
+   * @generated from enum value: MOVER_UNSPECIFIED = 0;
+   */
+  UNSPECIFIED = 0,
+
+  /**
+   * @generated from enum value: MOVER_PLAYER = 1;
+   */
+  PLAYER = 1,
+
+  /**
+   * For its own seat, or on autopilot.
+   *
+   * @generated from enum value: MOVER_BOT = 2;
+   */
+  BOT = 2,
+
+  /**
+   * @generated from enum value: MOVER_CLOCK = 3;
+   */
+  CLOCK = 3,
+}
+
+/**
+ * Describes the enum facedown.v1.Mover.
+ */
+export const MoverSchema: GenEnum<Mover> = /*@__PURE__*/
+  enumDesc(file_facedown_v1_table, 3);
 

@@ -4,18 +4,18 @@
 
 import type { GenFile, GenMessage, GenService } from "@bufbuild/protobuf/codegenv2";
 import { fileDesc, messageDesc, serviceDesc } from "@bufbuild/protobuf/codegenv2";
-import type { BotLevel, GameAction, GameInfo, Hint, Replay, Settings, TableEvent, View } from "./table_pb.js";
+import type { BotLevel, GameAction, GameInfo, Hint, Replay, Settings, TableEvent, TableRecord, TableStatus, View } from "./table_pb.js";
 import { file_facedown_v1_table } from "./table_pb.js";
 import { file_google_api_annotations } from "../../google/api/annotations_pb.js";
-import type { Timestamp } from "@bufbuild/protobuf/wkt";
-import { file_google_protobuf_timestamp } from "@bufbuild/protobuf/wkt";
+import type { FieldMask, Timestamp } from "@bufbuild/protobuf/wkt";
+import { file_google_protobuf_field_mask, file_google_protobuf_timestamp } from "@bufbuild/protobuf/wkt";
 import type { Message } from "@bufbuild/protobuf";
 
 /**
  * Describes the file facedown/v1/table_service.proto.
  */
 export const file_facedown_v1_table_service: GenFile = /*@__PURE__*/
-  fileDesc("Ch9mYWNlZG93bi92MS90YWJsZV9zZXJ2aWNlLnByb3RvEgtmYWNlZG93bi52MSIkChBMaXN0R2FtZXNSZXF1ZXN0EhAKCGxhbmd1YWdlGAEgASgJIjkKEUxpc3RHYW1lc1Jlc3BvbnNlEiQKBWdhbWVzGAEgAygLMhUuZmFjZWRvd24udjEuR2FtZUluZm8ieAoSQ3JlYXRlVGFibGVSZXF1ZXN0EicKCHNldHRpbmdzGAEgASgLMhUuZmFjZWRvd24udjEuU2V0dGluZ3MSEwoLcGxheWVyX25hbWUYAiABKAkSEgoKcmVxdWVzdF9pZBgDIAEoCRIQCghsYW5ndWFnZRgEIAEoCSJFChNDcmVhdGVUYWJsZVJlc3BvbnNlEg0KBXRva2VuGAEgASgJEh8KBHZpZXcYAiABKAsyES5mYWNlZG93bi52MS5WaWV3InIKEEpvaW5UYWJsZVJlcXVlc3QSEQoJam9pbl9jb2RlGAEgASgJEhMKC3BsYXllcl9uYW1lGAIgASgJEhAKCHNwZWN0YXRlGAMgASgIEhIKCnJlcXVlc3RfaWQYBCABKAkSEAoIbGFuZ3VhZ2UYBSABKAkiQwoRSm9pblRhYmxlUmVzcG9uc2USDQoFdG9rZW4YASABKAkSHwoEdmlldxgCIAEoCzIRLmZhY2Vkb3duLnYxLlZpZXciOAoRTGVhdmVUYWJsZVJlcXVlc3QSEAoIdGFibGVfaWQYASABKAkSEQoJcGxheWVyX2lkGAIgASgJIhQKEkxlYXZlVGFibGVSZXNwb25zZSJ7Cg1BZGRCb3RSZXF1ZXN0EhAKCHRhYmxlX2lkGAEgASgJEiQKBWxldmVsGAIgASgOMhUuZmFjZWRvd24udjEuQm90TGV2ZWwSDAoEbmFtZRgDIAEoCRISCgpyZXF1ZXN0X2lkGAQgASgJEhAKCGxhbmd1YWdlGAUgASgJIjEKDkFkZEJvdFJlc3BvbnNlEh8KBHZpZXcYASABKAsyES5mYWNlZG93bi52MS5WaWV3IkoKEFN0YXJ0R2FtZVJlcXVlc3QSEAoIdGFibGVfaWQYASABKAkSEAoIbGFuZ3VhZ2UYAiABKAkSEgoKc2VhdF9vcmRlchgDIAMoCSI0ChFTdGFydEdhbWVSZXNwb25zZRIfCgR2aWV3GAEgASgLMhEuZmFjZWRvd24udjEuVmlldyLEAQoKQWN0UmVxdWVzdBIQCgh0YWJsZV9pZBgBIAEoCRITCgtkZWNpc2lvbl9pZBgCIAEoCRIpCgZhY3Rpb24YAyABKAsyFy5mYWNlZG93bi52MS5HYW1lQWN0aW9uSAASFAoKY2hvaWNlX2tleRgEIAEoCUgAEh0KEGV4cGVjdGVkX3ZlcnNpb24YBSABKAVIAYgBARIQCghsYW5ndWFnZRgGIAEoCUIICgZhbnN3ZXJCEwoRX2V4cGVjdGVkX3ZlcnNpb24iagoLQWN0UmVzcG9uc2USHwoEdmlldxgBIAEoCzIRLmZhY2Vkb3duLnYxLlZpZXcSJwoGZXZlbnRzGAIgAygLMhcuZmFjZWRvd24udjEuVGFibGVFdmVudBIRCglkdXBsaWNhdGUYAyABKAgiNAoOR2V0Vmlld1JlcXVlc3QSEAoIdGFibGVfaWQYASABKAkSEAoIbGFuZ3VhZ2UYAiABKAkicwoPR2V0Vmlld1Jlc3BvbnNlEh8KBHZpZXcYASABKAsyES5mYWNlZG93bi52MS5WaWV3Ei8KC3NlcnZlcl90aW1lGAIgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBIOCgZvbmxpbmUYAyADKAkiWwoRV2F0Y2hUYWJsZVJlcXVlc3QSEAoIdGFibGVfaWQYASABKAkSDgoGY3Vyc29yGAIgASgJEhIKCmZyb21fc3RhcnQYAyABKAgSEAoIbGFuZ3VhZ2UYBCABKAkiwAEKEldhdGNoVGFibGVSZXNwb25zZRIfCgR2aWV3GAEgASgLMhEuZmFjZWRvd24udjEuVmlldxInCgZldmVudHMYAiADKAsyFy5mYWNlZG93bi52MS5UYWJsZUV2ZW50Eg8KB3Jld291bmQYAyABKAgSDgoGY3Vyc29yGAQgASgJEi8KC3NlcnZlcl90aW1lGAUgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBIOCgZvbmxpbmUYBiADKAkiYQoRTGlzdEV2ZW50c1JlcXVlc3QSEAoIdGFibGVfaWQYASABKAkSFQoNYWZ0ZXJfdmVyc2lvbhgCIAEoBRIRCglwYWdlX3NpemUYAyABKAUSEAoIbGFuZ3VhZ2UYBCABKAkiWQoSTGlzdEV2ZW50c1Jlc3BvbnNlEicKBmV2ZW50cxgBIAMoCzIXLmZhY2Vkb3duLnYxLlRhYmxlRXZlbnQSGgoSbmV4dF9hZnRlcl92ZXJzaW9uGAIgASgFIkAKClNheVJlcXVlc3QSEAoIdGFibGVfaWQYASABKAkSDAoEdGV4dBgCIAEoCRISCgpyZXF1ZXN0X2lkGAMgASgJIg0KC1NheVJlc3BvbnNlIl0KE1NldEF1dG9waWxvdFJlcXVlc3QSEAoIdGFibGVfaWQYASABKAkSDwoHZW5hYmxlZBgCIAEoCBIQCghsYW5ndWFnZRgDIAEoCRIRCglwbGF5ZXJfaWQYBCABKAkiNwoUU2V0QXV0b3BpbG90UmVzcG9uc2USHwoEdmlldxgBIAEoCzIRLmZhY2Vkb3duLnYxLlZpZXciNAoOR2V0SGludFJlcXVlc3QSEAoIdGFibGVfaWQYASABKAkSEAoIbGFuZ3VhZ2UYAiABKAkiMgoPR2V0SGludFJlc3BvbnNlEh8KBGhpbnQYASABKAsyES5mYWNlZG93bi52MS5IaW50IjYKEEdldFJlcGxheVJlcXVlc3QSEAoIdGFibGVfaWQYASABKAkSEAoIbGFuZ3VhZ2UYAiABKAkiOAoRR2V0UmVwbGF5UmVzcG9uc2USIwoGcmVwbGF5GAEgASgLMhMuZmFjZWRvd24udjEuUmVwbGF5IjQKDlJlbWF0Y2hSZXF1ZXN0EhAKCHRhYmxlX2lkGAEgASgJEhAKCGxhbmd1YWdlGAIgASgJIjIKD1JlbWF0Y2hSZXNwb25zZRIfCgR2aWV3GAEgASgLMhEuZmFjZWRvd24udjEuVmlldyImChJEZWxldGVUYWJsZVJlcXVlc3QSEAoIdGFibGVfaWQYASABKAkiFQoTRGVsZXRlVGFibGVSZXNwb25zZSIpChVFeHBpcmVEZWFkbGluZVJlcXVlc3QSEAoIdGFibGVfaWQYASABKAkiGAoWRXhwaXJlRGVhZGxpbmVSZXNwb25zZTL5DgoMVGFibGVTZXJ2aWNlEl0KCUxpc3RHYW1lcxIdLmZhY2Vkb3duLnYxLkxpc3RHYW1lc1JlcXVlc3QaHi5mYWNlZG93bi52MS5MaXN0R2FtZXNSZXNwb25zZSIRgtPkkwILEgkvdjEvZ2FtZXMSZwoLQ3JlYXRlVGFibGUSHy5mYWNlZG93bi52MS5DcmVhdGVUYWJsZVJlcXVlc3QaIC5mYWNlZG93bi52MS5DcmVhdGVUYWJsZVJlc3BvbnNlIhWC0+STAg86ASoiCi92MS90YWJsZXMSZgoJSm9pblRhYmxlEh0uZmFjZWRvd24udjEuSm9pblRhYmxlUmVxdWVzdBoeLmZhY2Vkb3duLnYxLkpvaW5UYWJsZVJlc3BvbnNlIhqC0+STAhQ6ASoiDy92MS90YWJsZXM6am9pbhJ1CgpMZWF2ZVRhYmxlEh4uZmFjZWRvd24udjEuTGVhdmVUYWJsZVJlcXVlc3QaHy5mYWNlZG93bi52MS5MZWF2ZVRhYmxlUmVzcG9uc2UiJoLT5JMCIDoBKiIbL3YxL3RhYmxlcy97dGFibGVfaWR9OmxlYXZlEmoKBkFkZEJvdBIaLmZhY2Vkb3duLnYxLkFkZEJvdFJlcXVlc3QaGy5mYWNlZG93bi52MS5BZGRCb3RSZXNwb25zZSIngtPkkwIhOgEqIhwvdjEvdGFibGVzL3t0YWJsZV9pZH06YWRkQm90EnIKCVN0YXJ0R2FtZRIdLmZhY2Vkb3duLnYxLlN0YXJ0R2FtZVJlcXVlc3QaHi5mYWNlZG93bi52MS5TdGFydEdhbWVSZXNwb25zZSImgtPkkwIgOgEqIhsvdjEvdGFibGVzL3t0YWJsZV9pZH06c3RhcnQSXgoDQWN0EhcuZmFjZWRvd24udjEuQWN0UmVxdWVzdBoYLmZhY2Vkb3duLnYxLkFjdFJlc3BvbnNlIiSC0+STAh46ASoiGS92MS90YWJsZXMve3RhYmxlX2lkfTphY3QSaAoHR2V0VmlldxIbLmZhY2Vkb3duLnYxLkdldFZpZXdSZXF1ZXN0GhwuZmFjZWRvd24udjEuR2V0Vmlld1Jlc3BvbnNlIiKC0+STAhwSGi92MS90YWJsZXMve3RhYmxlX2lkfS92aWV3EnQKCldhdGNoVGFibGUSHi5mYWNlZG93bi52MS5XYXRjaFRhYmxlUmVxdWVzdBofLmZhY2Vkb3duLnYxLldhdGNoVGFibGVSZXNwb25zZSIjgtPkkwIdEhsvdjEvdGFibGVzL3t0YWJsZV9pZH06d2F0Y2gwARJzCgpMaXN0RXZlbnRzEh4uZmFjZWRvd24udjEuTGlzdEV2ZW50c1JlcXVlc3QaHy5mYWNlZG93bi52MS5MaXN0RXZlbnRzUmVzcG9uc2UiJILT5JMCHhIcL3YxL3RhYmxlcy97dGFibGVfaWR9L2V2ZW50cxJeCgNTYXkSFy5mYWNlZG93bi52MS5TYXlSZXF1ZXN0GhguZmFjZWRvd24udjEuU2F5UmVzcG9uc2UiJILT5JMCHjoBKiIZL3YxL3RhYmxlcy97dGFibGVfaWR9OnNheRKCAQoMU2V0QXV0b3BpbG90EiAuZmFjZWRvd24udjEuU2V0QXV0b3BpbG90UmVxdWVzdBohLmZhY2Vkb3duLnYxLlNldEF1dG9waWxvdFJlc3BvbnNlIi2C0+STAic6ASoiIi92MS90YWJsZXMve3RhYmxlX2lkfTpzZXRBdXRvcGlsb3QSaAoHR2V0SGludBIbLmZhY2Vkb3duLnYxLkdldEhpbnRSZXF1ZXN0GhwuZmFjZWRvd24udjEuR2V0SGludFJlc3BvbnNlIiKC0+STAhwSGi92MS90YWJsZXMve3RhYmxlX2lkfS9oaW50EnAKCUdldFJlcGxheRIdLmZhY2Vkb3duLnYxLkdldFJlcGxheVJlcXVlc3QaHi5mYWNlZG93bi52MS5HZXRSZXBsYXlSZXNwb25zZSIkgtPkkwIeEhwvdjEvdGFibGVzL3t0YWJsZV9pZH0vcmVwbGF5Em4KB1JlbWF0Y2gSGy5mYWNlZG93bi52MS5SZW1hdGNoUmVxdWVzdBocLmZhY2Vkb3duLnYxLlJlbWF0Y2hSZXNwb25zZSIogtPkkwIiOgEqIh0vdjEvdGFibGVzL3t0YWJsZV9pZH06cmVtYXRjaBJvCgtEZWxldGVUYWJsZRIfLmZhY2Vkb3duLnYxLkRlbGV0ZVRhYmxlUmVxdWVzdBogLmZhY2Vkb3duLnYxLkRlbGV0ZVRhYmxlUmVzcG9uc2UiHYLT5JMCFyoVL3YxL3RhYmxlcy97dGFibGVfaWR9EooBCg5FeHBpcmVEZWFkbGluZRIiLmZhY2Vkb3duLnYxLkV4cGlyZURlYWRsaW5lUmVxdWVzdBojLmZhY2Vkb3duLnYxLkV4cGlyZURlYWRsaW5lUmVzcG9uc2UiL4LT5JMCKToBKiIkL3YxL3RhYmxlcy97dGFibGVfaWR9OmV4cGlyZURlYWRsaW5lQjtQAVojZmFjZWRvd24vZ2VuL2ZhY2Vkb3duL3YxO2ZhY2Vkb3dudjGiAgNGRE6qAgtGYWNlZG93bi5WMWIGcHJvdG8z", [file_facedown_v1_table, file_google_api_annotations, file_google_protobuf_timestamp]);
+  fileDesc("Ch9mYWNlZG93bi92MS90YWJsZV9zZXJ2aWNlLnByb3RvEgtmYWNlZG93bi52MSIkChBMaXN0R2FtZXNSZXF1ZXN0EhAKCGxhbmd1YWdlGAEgASgJIjkKEUxpc3RHYW1lc1Jlc3BvbnNlEiQKBWdhbWVzGAEgAygLMhUuZmFjZWRvd24udjEuR2FtZUluZm8ieAoSQ3JlYXRlVGFibGVSZXF1ZXN0EicKCHNldHRpbmdzGAEgASgLMhUuZmFjZWRvd24udjEuU2V0dGluZ3MSEwoLcGxheWVyX25hbWUYAiABKAkSEgoKcmVxdWVzdF9pZBgDIAEoCRIQCghsYW5ndWFnZRgEIAEoCSJFChNDcmVhdGVUYWJsZVJlc3BvbnNlEg0KBXRva2VuGAEgASgJEh8KBHZpZXcYAiABKAsyES5mYWNlZG93bi52MS5WaWV3IpwBChBKb2luVGFibGVSZXF1ZXN0EhEKCWpvaW5fY29kZRgBIAEoCRIQCgh0YWJsZV9pZBgGIAEoCRITCgtwbGF5ZXJfbmFtZRgCIAEoCRIQCghzcGVjdGF0ZRgDIAEoCBISCgpyZXF1ZXN0X2lkGAQgASgJEhAKCGxhbmd1YWdlGAUgASgJEhYKDmZvbGxvd19yZW1hdGNoGAcgASgIIkMKEUpvaW5UYWJsZVJlc3BvbnNlEg0KBXRva2VuGAEgASgJEh8KBHZpZXcYAiABKAsyES5mYWNlZG93bi52MS5WaWV3IkoKFUxpc3RPcGVuVGFibGVzUmVxdWVzdBIPCgdnYW1lX2lkGAEgASgJEg0KBWxhYmVsGAIgASgJEhEKCXBhZ2Vfc2l6ZRgDIAEoBSLrAQoWTGlzdE9wZW5UYWJsZXNSZXNwb25zZRI9CgZ0YWJsZXMYASADKAsyLS5mYWNlZG93bi52MS5MaXN0T3BlblRhYmxlc1Jlc3BvbnNlLk9wZW5UYWJsZRqRAQoJT3BlblRhYmxlEhEKCWpvaW5fY29kZRgBIAEoCRIPCgdnYW1lX2lkGAIgASgJEicKCHNldHRpbmdzGAMgASgLMhUuZmFjZWRvd24udjEuU2V0dGluZ3MSDwoHcGxheWVycxgEIAEoBRITCgttYXhfcGxheWVycxgFIAEoBRIRCglob3N0X25hbWUYBiABKAkidwoRUXVpY2tNYXRjaFJlcXVlc3QSJwoIc2V0dGluZ3MYASABKAsyFS5mYWNlZG93bi52MS5TZXR0aW5ncxITCgtwbGF5ZXJfbmFtZRgCIAEoCRISCgpyZXF1ZXN0X2lkGAMgASgJEhAKCGxhbmd1YWdlGAQgASgJIkQKElF1aWNrTWF0Y2hSZXNwb25zZRINCgV0b2tlbhgBIAEoCRIfCgR2aWV3GAIgASgLMhEuZmFjZWRvd24udjEuVmlldyKEAQoRTGlzdFRhYmxlc1JlcXVlc3QSDwoHdXNlcl9pZBgBIAEoCRINCgVsYWJlbBgCIAEoCRIoCgZzdGF0dXMYAyABKA4yGC5mYWNlZG93bi52MS5UYWJsZVN0YXR1cxIRCglwYWdlX3NpemUYBCABKAUSEgoKcGFnZV90b2tlbhgFIAEoCSJXChJMaXN0VGFibGVzUmVzcG9uc2USKAoGdGFibGVzGAEgAygLMhguZmFjZWRvd24udjEuVGFibGVSZWNvcmQSFwoPbmV4dF9wYWdlX3Rva2VuGAIgASgJIk8KEUlzc3VlVG9rZW5SZXF1ZXN0EhAKCHRhYmxlX2lkGAEgASgJEhEKCXBsYXllcl9pZBgCIAEoCRIVCg1yZXZva2Vfb3RoZXJzGAMgASgIIiMKEklzc3VlVG9rZW5SZXNwb25zZRINCgV0b2tlbhgBIAEoCSKVAQoVVXBkYXRlU2V0dGluZ3NSZXF1ZXN0EhAKCHRhYmxlX2lkGAEgASgJEicKCHNldHRpbmdzGAIgASgLMhUuZmFjZWRvd24udjEuU2V0dGluZ3MSLwoLdXBkYXRlX21hc2sYAyABKAsyGi5nb29nbGUucHJvdG9idWYuRmllbGRNYXNrEhAKCGxhbmd1YWdlGAQgASgJIjkKFlVwZGF0ZVNldHRpbmdzUmVzcG9uc2USHwoEdmlldxgBIAEoCzIRLmZhY2Vkb3duLnYxLlZpZXci0QEKE1VwZGF0ZVBsYXllclJlcXVlc3QSEAoIdGFibGVfaWQYASABKAkSEQoJcGxheWVyX2lkGAIgASgJEhEKBG5hbWUYAyABKAlIAIgBARIRCgRkYXRhGAQgASgJSAGIAQESEQoEc2VhdBgIIAEoBUgCiAEBEhIKBW11dGVkGAUgASgISAOIAQESEQoJbWFrZV9ob3N0GAYgASgIEhAKCGxhbmd1YWdlGAcgASgJQgcKBV9uYW1lQgcKBV9kYXRhQgcKBV9zZWF0QggKBl9tdXRlZCI3ChRVcGRhdGVQbGF5ZXJSZXNwb25zZRIfCgR2aWV3GAEgASgLMhEuZmFjZWRvd24udjEuVmlldyJOChFMZWF2ZVRhYmxlUmVxdWVzdBIQCgh0YWJsZV9pZBgBIAEoCRIRCglwbGF5ZXJfaWQYAiABKAkSFAoMYWxzb19yZW1hdGNoGAMgASgIIhQKEkxlYXZlVGFibGVSZXNwb25zZSJ7Cg1BZGRCb3RSZXF1ZXN0EhAKCHRhYmxlX2lkGAEgASgJEiQKBWxldmVsGAIgASgOMhUuZmFjZWRvd24udjEuQm90TGV2ZWwSDAoEbmFtZRgDIAEoCRISCgpyZXF1ZXN0X2lkGAQgASgJEhAKCGxhbmd1YWdlGAUgASgJIjEKDkFkZEJvdFJlc3BvbnNlEh8KBHZpZXcYASABKAsyES5mYWNlZG93bi52MS5WaWV3IkoKEFN0YXJ0R2FtZVJlcXVlc3QSEAoIdGFibGVfaWQYASABKAkSEAoIbGFuZ3VhZ2UYAiABKAkSEgoKc2VhdF9vcmRlchgDIAMoCSI0ChFTdGFydEdhbWVSZXNwb25zZRIfCgR2aWV3GAEgASgLMhEuZmFjZWRvd24udjEuVmlldyKsAgoKQWN0UmVxdWVzdBIQCgh0YWJsZV9pZBgBIAEoCRITCgtkZWNpc2lvbl9pZBgCIAEoCRIpCgZhY3Rpb24YAyABKAsyFy5mYWNlZG93bi52MS5HYW1lQWN0aW9uSAASFAoKY2hvaWNlX2tleRgEIAEoCUgAEi4KBnBpY2tlZBgHIAEoCzIcLmZhY2Vkb3duLnYxLkFjdFJlcXVlc3QuS2V5c0gAEhAKBm51bWJlchgIIAEoBUgAEg4KBHRleHQYCSABKAlIABIdChBleHBlY3RlZF92ZXJzaW9uGAUgASgFSAGIAQESEAoIbGFuZ3VhZ2UYBiABKAkaFAoES2V5cxIMCgRrZXlzGAEgAygJQggKBmFuc3dlckITChFfZXhwZWN0ZWRfdmVyc2lvbiJqCgtBY3RSZXNwb25zZRIfCgR2aWV3GAEgASgLMhEuZmFjZWRvd24udjEuVmlldxInCgZldmVudHMYAiADKAsyFy5mYWNlZG93bi52MS5UYWJsZUV2ZW50EhEKCWR1cGxpY2F0ZRgDIAEoCCI0Cg5HZXRWaWV3UmVxdWVzdBIQCgh0YWJsZV9pZBgBIAEoCRIQCghsYW5ndWFnZRgCIAEoCSJzCg9HZXRWaWV3UmVzcG9uc2USHwoEdmlldxgBIAEoCzIRLmZhY2Vkb3duLnYxLlZpZXcSLwoLc2VydmVyX3RpbWUYAiABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEg4KBm9ubGluZRgDIAMoCSJbChFXYXRjaFRhYmxlUmVxdWVzdBIQCgh0YWJsZV9pZBgBIAEoCRIOCgZjdXJzb3IYAiABKAkSEgoKZnJvbV9zdGFydBgDIAEoCBIQCghsYW5ndWFnZRgEIAEoCSLAAQoSV2F0Y2hUYWJsZVJlc3BvbnNlEh8KBHZpZXcYASABKAsyES5mYWNlZG93bi52MS5WaWV3EicKBmV2ZW50cxgCIAMoCzIXLmZhY2Vkb3duLnYxLlRhYmxlRXZlbnQSDwoHcmV3b3VuZBgDIAEoCBIOCgZjdXJzb3IYBCABKAkSLwoLc2VydmVyX3RpbWUYBSABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEg4KBm9ubGluZRgGIAMoCSJhChFMaXN0RXZlbnRzUmVxdWVzdBIQCgh0YWJsZV9pZBgBIAEoCRIVCg1hZnRlcl92ZXJzaW9uGAIgASgFEhEKCXBhZ2Vfc2l6ZRgDIAEoBRIQCghsYW5ndWFnZRgEIAEoCSJZChJMaXN0RXZlbnRzUmVzcG9uc2USJwoGZXZlbnRzGAEgAygLMhcuZmFjZWRvd24udjEuVGFibGVFdmVudBIaChJuZXh0X2FmdGVyX3ZlcnNpb24YAiABKAUiQAoKU2F5UmVxdWVzdBIQCgh0YWJsZV9pZBgBIAEoCRIMCgR0ZXh0GAIgASgJEhIKCnJlcXVlc3RfaWQYAyABKAkiDQoLU2F5UmVzcG9uc2UiXQoTU2V0QXV0b3BpbG90UmVxdWVzdBIQCgh0YWJsZV9pZBgBIAEoCRIPCgdlbmFibGVkGAIgASgIEhAKCGxhbmd1YWdlGAMgASgJEhEKCXBsYXllcl9pZBgEIAEoCSI3ChRTZXRBdXRvcGlsb3RSZXNwb25zZRIfCgR2aWV3GAEgASgLMhEuZmFjZWRvd24udjEuVmlldyI0Cg5HZXRIaW50UmVxdWVzdBIQCgh0YWJsZV9pZBgBIAEoCRIQCghsYW5ndWFnZRgCIAEoCSIyCg9HZXRIaW50UmVzcG9uc2USHwoEaGludBgBIAEoCzIRLmZhY2Vkb3duLnYxLkhpbnQiNgoQR2V0UmVwbGF5UmVxdWVzdBIQCgh0YWJsZV9pZBgBIAEoCRIQCghsYW5ndWFnZRgCIAEoCSI4ChFHZXRSZXBsYXlSZXNwb25zZRIjCgZyZXBsYXkYASABKAsyEy5mYWNlZG93bi52MS5SZXBsYXkiNAoOUmVtYXRjaFJlcXVlc3QSEAoIdGFibGVfaWQYASABKAkSEAoIbGFuZ3VhZ2UYAiABKAkiMgoPUmVtYXRjaFJlc3BvbnNlEh8KBHZpZXcYASABKAsyES5mYWNlZG93bi52MS5WaWV3IiYKEkRlbGV0ZVRhYmxlUmVxdWVzdBIQCgh0YWJsZV9pZBgBIAEoCSIVChNEZWxldGVUYWJsZVJlc3BvbnNlIikKFUV4cGlyZURlYWRsaW5lUmVxdWVzdBIQCgh0YWJsZV9pZBgBIAEoCSIYChZFeHBpcmVEZWFkbGluZVJlc3BvbnNlMsoUCgxUYWJsZVNlcnZpY2USXQoJTGlzdEdhbWVzEh0uZmFjZWRvd24udjEuTGlzdEdhbWVzUmVxdWVzdBoeLmZhY2Vkb3duLnYxLkxpc3RHYW1lc1Jlc3BvbnNlIhGC0+STAgsSCS92MS9nYW1lcxJnCgtDcmVhdGVUYWJsZRIfLmZhY2Vkb3duLnYxLkNyZWF0ZVRhYmxlUmVxdWVzdBogLmZhY2Vkb3duLnYxLkNyZWF0ZVRhYmxlUmVzcG9uc2UiFYLT5JMCDzoBKiIKL3YxL3RhYmxlcxJmCglKb2luVGFibGUSHS5mYWNlZG93bi52MS5Kb2luVGFibGVSZXF1ZXN0Gh4uZmFjZWRvd24udjEuSm9pblRhYmxlUmVzcG9uc2UiGoLT5JMCFDoBKiIPL3YxL3RhYmxlczpqb2luEnIKDkxpc3RPcGVuVGFibGVzEiIuZmFjZWRvd24udjEuTGlzdE9wZW5UYWJsZXNSZXF1ZXN0GiMuZmFjZWRvd24udjEuTGlzdE9wZW5UYWJsZXNSZXNwb25zZSIXgtPkkwIREg8vdjEvdGFibGVzOm9wZW4SagoKUXVpY2tNYXRjaBIeLmZhY2Vkb3duLnYxLlF1aWNrTWF0Y2hSZXF1ZXN0Gh8uZmFjZWRvd24udjEuUXVpY2tNYXRjaFJlc3BvbnNlIhuC0+STAhU6ASoiEC92MS90YWJsZXM6bWF0Y2gSYQoKTGlzdFRhYmxlcxIeLmZhY2Vkb3duLnYxLkxpc3RUYWJsZXNSZXF1ZXN0Gh8uZmFjZWRvd24udjEuTGlzdFRhYmxlc1Jlc3BvbnNlIhKC0+STAgwSCi92MS90YWJsZXMSegoKSXNzdWVUb2tlbhIeLmZhY2Vkb3duLnYxLklzc3VlVG9rZW5SZXF1ZXN0Gh8uZmFjZWRvd24udjEuSXNzdWVUb2tlblJlc3BvbnNlIiuC0+STAiU6ASoiIC92MS90YWJsZXMve3RhYmxlX2lkfTppc3N1ZVRva2VuEooBCg5VcGRhdGVTZXR0aW5ncxIiLmZhY2Vkb3duLnYxLlVwZGF0ZVNldHRpbmdzUmVxdWVzdBojLmZhY2Vkb3duLnYxLlVwZGF0ZVNldHRpbmdzUmVzcG9uc2UiL4LT5JMCKToBKiIkL3YxL3RhYmxlcy97dGFibGVfaWR9OnVwZGF0ZVNldHRpbmdzEoIBCgxVcGRhdGVQbGF5ZXISIC5mYWNlZG93bi52MS5VcGRhdGVQbGF5ZXJSZXF1ZXN0GiEuZmFjZWRvd24udjEuVXBkYXRlUGxheWVyUmVzcG9uc2UiLYLT5JMCJzoBKiIiL3YxL3RhYmxlcy97dGFibGVfaWR9OnVwZGF0ZVBsYXllchJ1CgpMZWF2ZVRhYmxlEh4uZmFjZWRvd24udjEuTGVhdmVUYWJsZVJlcXVlc3QaHy5mYWNlZG93bi52MS5MZWF2ZVRhYmxlUmVzcG9uc2UiJoLT5JMCIDoBKiIbL3YxL3RhYmxlcy97dGFibGVfaWR9OmxlYXZlEmoKBkFkZEJvdBIaLmZhY2Vkb3duLnYxLkFkZEJvdFJlcXVlc3QaGy5mYWNlZG93bi52MS5BZGRCb3RSZXNwb25zZSIngtPkkwIhOgEqIhwvdjEvdGFibGVzL3t0YWJsZV9pZH06YWRkQm90EnIKCVN0YXJ0R2FtZRIdLmZhY2Vkb3duLnYxLlN0YXJ0R2FtZVJlcXVlc3QaHi5mYWNlZG93bi52MS5TdGFydEdhbWVSZXNwb25zZSImgtPkkwIgOgEqIhsvdjEvdGFibGVzL3t0YWJsZV9pZH06c3RhcnQSXgoDQWN0EhcuZmFjZWRvd24udjEuQWN0UmVxdWVzdBoYLmZhY2Vkb3duLnYxLkFjdFJlc3BvbnNlIiSC0+STAh46ASoiGS92MS90YWJsZXMve3RhYmxlX2lkfTphY3QSaAoHR2V0VmlldxIbLmZhY2Vkb3duLnYxLkdldFZpZXdSZXF1ZXN0GhwuZmFjZWRvd24udjEuR2V0Vmlld1Jlc3BvbnNlIiKC0+STAhwSGi92MS90YWJsZXMve3RhYmxlX2lkfS92aWV3EnQKCldhdGNoVGFibGUSHi5mYWNlZG93bi52MS5XYXRjaFRhYmxlUmVxdWVzdBofLmZhY2Vkb3duLnYxLldhdGNoVGFibGVSZXNwb25zZSIjgtPkkwIdEhsvdjEvdGFibGVzL3t0YWJsZV9pZH06d2F0Y2gwARJzCgpMaXN0RXZlbnRzEh4uZmFjZWRvd24udjEuTGlzdEV2ZW50c1JlcXVlc3QaHy5mYWNlZG93bi52MS5MaXN0RXZlbnRzUmVzcG9uc2UiJILT5JMCHhIcL3YxL3RhYmxlcy97dGFibGVfaWR9L2V2ZW50cxJeCgNTYXkSFy5mYWNlZG93bi52MS5TYXlSZXF1ZXN0GhguZmFjZWRvd24udjEuU2F5UmVzcG9uc2UiJILT5JMCHjoBKiIZL3YxL3RhYmxlcy97dGFibGVfaWR9OnNheRKCAQoMU2V0QXV0b3BpbG90EiAuZmFjZWRvd24udjEuU2V0QXV0b3BpbG90UmVxdWVzdBohLmZhY2Vkb3duLnYxLlNldEF1dG9waWxvdFJlc3BvbnNlIi2C0+STAic6ASoiIi92MS90YWJsZXMve3RhYmxlX2lkfTpzZXRBdXRvcGlsb3QSaAoHR2V0SGludBIbLmZhY2Vkb3duLnYxLkdldEhpbnRSZXF1ZXN0GhwuZmFjZWRvd24udjEuR2V0SGludFJlc3BvbnNlIiKC0+STAhwSGi92MS90YWJsZXMve3RhYmxlX2lkfS9oaW50EnAKCUdldFJlcGxheRIdLmZhY2Vkb3duLnYxLkdldFJlcGxheVJlcXVlc3QaHi5mYWNlZG93bi52MS5HZXRSZXBsYXlSZXNwb25zZSIkgtPkkwIeEhwvdjEvdGFibGVzL3t0YWJsZV9pZH0vcmVwbGF5Em4KB1JlbWF0Y2gSGy5mYWNlZG93bi52MS5SZW1hdGNoUmVxdWVzdBocLmZhY2Vkb3duLnYxLlJlbWF0Y2hSZXNwb25zZSIogtPkkwIiOgEqIh0vdjEvdGFibGVzL3t0YWJsZV9pZH06cmVtYXRjaBJvCgtEZWxldGVUYWJsZRIfLmZhY2Vkb3duLnYxLkRlbGV0ZVRhYmxlUmVxdWVzdBogLmZhY2Vkb3duLnYxLkRlbGV0ZVRhYmxlUmVzcG9uc2UiHYLT5JMCFyoVL3YxL3RhYmxlcy97dGFibGVfaWR9EooBCg5FeHBpcmVEZWFkbGluZRIiLmZhY2Vkb3duLnYxLkV4cGlyZURlYWRsaW5lUmVxdWVzdBojLmZhY2Vkb3duLnYxLkV4cGlyZURlYWRsaW5lUmVzcG9uc2UiL4LT5JMCKToBKiIkL3YxL3RhYmxlcy97dGFibGVfaWR9OmV4cGlyZURlYWRsaW5lQjtQAVojZmFjZWRvd24vZ2VuL2ZhY2Vkb3duL3YxO2ZhY2Vkb3dudjGiAgNGRE6qAgtGYWNlZG93bi5WMWIGcHJvdG8z", [file_facedown_v1_table, file_google_api_annotations, file_google_protobuf_field_mask, file_google_protobuf_timestamp]);
 
 /**
  * @generated from message facedown.v1.ListGamesRequest
@@ -113,16 +113,24 @@ export const CreateTableResponseSchema: GenMessage<CreateTableResponse> = /*@__P
  */
 export type JoinTableRequest = Message<"facedown.v1.JoinTableRequest"> & {
   /**
-   * Letter case, spaces, dashes and full-width forms make no difference.
+   * Letter case, spaces, dashes, full-width forms and the punctuation round it make
+   * no difference, and an invitation's whole link will do.
    *
    * @generated from field: string join_code = 1;
    */
   joinCode: string;
 
   /**
-   * 1 to 32 code points once trimmed and in NFC, with no control characters.
-   * Unique at the table, whatever its letter case or width. Ignored for a
-   * spectator.
+   * In the code's place, with an admin key.
+   *
+   * @generated from field: string table_id = 6;
+   */
+  tableId: string;
+
+  /**
+   * 1 to 32 code points once trimmed and in NFC, with no control characters. It must
+   * not look like another at the table; a user's gets a number added if it does.
+   * Ignored for a spectator.
    *
    * @generated from field: string player_name = 2;
    */
@@ -142,6 +150,14 @@ export type JoinTableRequest = Message<"facedown.v1.JoinTableRequest"> & {
    * @generated from field: string language = 5;
    */
   language: string;
+
+  /**
+   * Goes on to the table's latest rematch, so that one invitation lasts the evening.
+   * It gets TABLE_NOT_FOUND if a person has been removed from any rematch on the way.
+   *
+   * @generated from field: bool follow_rematch = 7;
+   */
+  followRematch: boolean;
 };
 
 /**
@@ -174,6 +190,414 @@ export const JoinTableResponseSchema: GenMessage<JoinTableResponse> = /*@__PURE_
   messageDesc(file_facedown_v1_table_service, 5);
 
 /**
+ * @generated from message facedown.v1.ListOpenTablesRequest
+ */
+export type ListOpenTablesRequest = Message<"facedown.v1.ListOpenTablesRequest"> & {
+  /**
+   * Each narrows the list, if set.
+   *
+   * @generated from field: string game_id = 1;
+   */
+  gameId: string;
+
+  /**
+   * "key=value".
+   *
+   * @generated from field: string label = 2;
+   */
+  label: string;
+
+  /**
+   * 20 if unset; more than 100 counts as 100.
+   *
+   * @generated from field: int32 page_size = 3;
+   */
+  pageSize: number;
+};
+
+/**
+ * Describes the message facedown.v1.ListOpenTablesRequest.
+ * Use `create(ListOpenTablesRequestSchema)` to create a new message.
+ */
+export const ListOpenTablesRequestSchema: GenMessage<ListOpenTablesRequest> = /*@__PURE__*/
+  messageDesc(file_facedown_v1_table_service, 6);
+
+/**
+ * @generated from message facedown.v1.ListOpenTablesResponse
+ */
+export type ListOpenTablesResponse = Message<"facedown.v1.ListOpenTablesResponse"> & {
+  /**
+   * @generated from field: repeated facedown.v1.ListOpenTablesResponse.OpenTable tables = 1;
+   */
+  tables: ListOpenTablesResponse_OpenTable[];
+};
+
+/**
+ * Describes the message facedown.v1.ListOpenTablesResponse.
+ * Use `create(ListOpenTablesResponseSchema)` to create a new message.
+ */
+export const ListOpenTablesResponseSchema: GenMessage<ListOpenTablesResponse> = /*@__PURE__*/
+  messageDesc(file_facedown_v1_table_service, 7);
+
+/**
+ * @generated from message facedown.v1.ListOpenTablesResponse.OpenTable
+ */
+export type ListOpenTablesResponse_OpenTable = Message<"facedown.v1.ListOpenTablesResponse.OpenTable"> & {
+  /**
+   * @generated from field: string join_code = 1;
+   */
+  joinCode: string;
+
+  /**
+   * @generated from field: string game_id = 2;
+   */
+  gameId: string;
+
+  /**
+   * @generated from field: facedown.v1.Settings settings = 3;
+   */
+  settings?: Settings | undefined;
+
+  /**
+   * @generated from field: int32 players = 4;
+   */
+  players: number;
+
+  /**
+   * @generated from field: int32 max_players = 5;
+   */
+  maxPlayers: number;
+
+  /**
+   * Empty for a host without a seat.
+   *
+   * @generated from field: string host_name = 6;
+   */
+  hostName: string;
+};
+
+/**
+ * Describes the message facedown.v1.ListOpenTablesResponse.OpenTable.
+ * Use `create(ListOpenTablesResponse_OpenTableSchema)` to create a new message.
+ */
+export const ListOpenTablesResponse_OpenTableSchema: GenMessage<ListOpenTablesResponse_OpenTable> = /*@__PURE__*/
+  messageDesc(file_facedown_v1_table_service, 7, 0);
+
+/**
+ * @generated from message facedown.v1.QuickMatchRequest
+ */
+export type QuickMatchRequest = Message<"facedown.v1.QuickMatchRequest"> & {
+  /**
+   * If unset, max_players is the game's fewest, bots_after 30 s and decision_timeout
+   * 60 s. The table gets start_when_full and ADMISSION_CLOSED, and takes no rig. Use
+   * labels to keep pools apart, as by skill or language. Settings are compared with
+   * those defaults filled in, however the game is named. Callers with an admin key
+   * are matched only with each other.
+   *
+   * @generated from field: facedown.v1.Settings settings = 1;
+   */
+  settings?: Settings | undefined;
+
+  /**
+   * If it is taken at the table, a number is added.
+   *
+   * @generated from field: string player_name = 2;
+   */
+  playerName: string;
+
+  /**
+   * @generated from field: string request_id = 3;
+   */
+  requestId: string;
+
+  /**
+   * @generated from field: string language = 4;
+   */
+  language: string;
+};
+
+/**
+ * Describes the message facedown.v1.QuickMatchRequest.
+ * Use `create(QuickMatchRequestSchema)` to create a new message.
+ */
+export const QuickMatchRequestSchema: GenMessage<QuickMatchRequest> = /*@__PURE__*/
+  messageDesc(file_facedown_v1_table_service, 8);
+
+/**
+ * @generated from message facedown.v1.QuickMatchResponse
+ */
+export type QuickMatchResponse = Message<"facedown.v1.QuickMatchResponse"> & {
+  /**
+   * @generated from field: string token = 1;
+   */
+  token: string;
+
+  /**
+   * @generated from field: facedown.v1.View view = 2;
+   */
+  view?: View | undefined;
+};
+
+/**
+ * Describes the message facedown.v1.QuickMatchResponse.
+ * Use `create(QuickMatchResponseSchema)` to create a new message.
+ */
+export const QuickMatchResponseSchema: GenMessage<QuickMatchResponse> = /*@__PURE__*/
+  messageDesc(file_facedown_v1_table_service, 9);
+
+/**
+ * @generated from message facedown.v1.ListTablesRequest
+ */
+export type ListTablesRequest = Message<"facedown.v1.ListTablesRequest"> & {
+  /**
+   * Each narrows the list, if set. A user who left a table is no longer at it.
+   *
+   * @generated from field: string user_id = 1;
+   */
+  userId: string;
+
+  /**
+   * "key=value". It matches only tables created with an admin key, and their
+   * rematches, as anyone else could forge a label.
+   *
+   * @generated from field: string label = 2;
+   */
+  label: string;
+
+  /**
+   * @generated from field: facedown.v1.TableStatus status = 3;
+   */
+  status: TableStatus;
+
+  /**
+   * 50 if unset; more than 200 counts as 200.
+   *
+   * @generated from field: int32 page_size = 4;
+   */
+  pageSize: number;
+
+  /**
+   * @generated from field: string page_token = 5;
+   */
+  pageToken: string;
+};
+
+/**
+ * Describes the message facedown.v1.ListTablesRequest.
+ * Use `create(ListTablesRequestSchema)` to create a new message.
+ */
+export const ListTablesRequestSchema: GenMessage<ListTablesRequest> = /*@__PURE__*/
+  messageDesc(file_facedown_v1_table_service, 10);
+
+/**
+ * @generated from message facedown.v1.ListTablesResponse
+ */
+export type ListTablesResponse = Message<"facedown.v1.ListTablesResponse"> & {
+  /**
+   * May be short, or empty, before the last page.
+   *
+   * @generated from field: repeated facedown.v1.TableRecord tables = 1;
+   */
+  tables: TableRecord[];
+
+  /**
+   * Empty on the last page.
+   *
+   * @generated from field: string next_page_token = 2;
+   */
+  nextPageToken: string;
+};
+
+/**
+ * Describes the message facedown.v1.ListTablesResponse.
+ * Use `create(ListTablesResponseSchema)` to create a new message.
+ */
+export const ListTablesResponseSchema: GenMessage<ListTablesResponse> = /*@__PURE__*/
+  messageDesc(file_facedown_v1_table_service, 11);
+
+/**
+ * @generated from message facedown.v1.IssueTokenRequest
+ */
+export type IssueTokenRequest = Message<"facedown.v1.IssueTokenRequest"> & {
+  /**
+   * @generated from field: string table_id = 1;
+   */
+  tableId: string;
+
+  /**
+   * The user's seat if empty.
+   *
+   * @generated from field: string player_id = 2;
+   */
+  playerId: string;
+
+  /**
+   * The seat's other tokens get BAD_TOKEN from now on, and their watches end.
+   *
+   * @generated from field: bool revoke_others = 3;
+   */
+  revokeOthers: boolean;
+};
+
+/**
+ * Describes the message facedown.v1.IssueTokenRequest.
+ * Use `create(IssueTokenRequestSchema)` to create a new message.
+ */
+export const IssueTokenRequestSchema: GenMessage<IssueTokenRequest> = /*@__PURE__*/
+  messageDesc(file_facedown_v1_table_service, 12);
+
+/**
+ * @generated from message facedown.v1.IssueTokenResponse
+ */
+export type IssueTokenResponse = Message<"facedown.v1.IssueTokenResponse"> & {
+  /**
+   * @generated from field: string token = 1;
+   */
+  token: string;
+};
+
+/**
+ * Describes the message facedown.v1.IssueTokenResponse.
+ * Use `create(IssueTokenResponseSchema)` to create a new message.
+ */
+export const IssueTokenResponseSchema: GenMessage<IssueTokenResponse> = /*@__PURE__*/
+  messageDesc(file_facedown_v1_table_service, 13);
+
+/**
+ * @generated from message facedown.v1.UpdateSettingsRequest
+ */
+export type UpdateSettingsRequest = Message<"facedown.v1.UpdateSettingsRequest"> & {
+  /**
+   * @generated from field: string table_id = 1;
+   */
+  tableId: string;
+
+  /**
+   * @generated from field: facedown.v1.Settings settings = 2;
+   */
+  settings?: Settings | undefined;
+
+  /**
+   * Required: fields of Settings itself, such as "hints" or "white_rose". One that is
+   * named here and unset in `settings` is cleared. Naming game_id or a game's options
+   * replaces both.
+   *
+   * @generated from field: google.protobuf.FieldMask update_mask = 3;
+   */
+  updateMask?: FieldMask | undefined;
+
+  /**
+   * @generated from field: string language = 4;
+   */
+  language: string;
+};
+
+/**
+ * Describes the message facedown.v1.UpdateSettingsRequest.
+ * Use `create(UpdateSettingsRequestSchema)` to create a new message.
+ */
+export const UpdateSettingsRequestSchema: GenMessage<UpdateSettingsRequest> = /*@__PURE__*/
+  messageDesc(file_facedown_v1_table_service, 14);
+
+/**
+ * @generated from message facedown.v1.UpdateSettingsResponse
+ */
+export type UpdateSettingsResponse = Message<"facedown.v1.UpdateSettingsResponse"> & {
+  /**
+   * @generated from field: facedown.v1.View view = 1;
+   */
+  view?: View | undefined;
+};
+
+/**
+ * Describes the message facedown.v1.UpdateSettingsResponse.
+ * Use `create(UpdateSettingsResponseSchema)` to create a new message.
+ */
+export const UpdateSettingsResponseSchema: GenMessage<UpdateSettingsResponse> = /*@__PURE__*/
+  messageDesc(file_facedown_v1_table_service, 15);
+
+/**
+ * @generated from message facedown.v1.UpdatePlayerRequest
+ */
+export type UpdatePlayerRequest = Message<"facedown.v1.UpdatePlayerRequest"> & {
+  /**
+   * @generated from field: string table_id = 1;
+   */
+  tableId: string;
+
+  /**
+   * The caller if empty. Only the host may name someone else.
+   *
+   * @generated from field: string player_id = 2;
+   */
+  playerId: string;
+
+  /**
+   * In the lobby.
+   *
+   * @generated from field: optional string name = 3;
+   */
+  name?: string | undefined;
+
+  /**
+   * @generated from field: optional string data = 4;
+   */
+  data?: string | undefined;
+
+  /**
+   * Host only, in the lobby: moves them to this seat, and those between move along.
+   *
+   * @generated from field: optional int32 seat = 8;
+   */
+  seat?: number | undefined;
+
+  /**
+   * Host only. It carries over to a rematch.
+   *
+   * @generated from field: optional bool muted = 5;
+   */
+  muted?: boolean | undefined;
+
+  /**
+   * Makes this person the host. The host may hand the role on. A player may take
+   * it from a host who has a seat and is away; otherwise they get HOST_ONLY. A host
+   * without a seat who hands it on loses their token.
+   *
+   * @generated from field: bool make_host = 6;
+   */
+  makeHost: boolean;
+
+  /**
+   * @generated from field: string language = 7;
+   */
+  language: string;
+};
+
+/**
+ * Describes the message facedown.v1.UpdatePlayerRequest.
+ * Use `create(UpdatePlayerRequestSchema)` to create a new message.
+ */
+export const UpdatePlayerRequestSchema: GenMessage<UpdatePlayerRequest> = /*@__PURE__*/
+  messageDesc(file_facedown_v1_table_service, 16);
+
+/**
+ * @generated from message facedown.v1.UpdatePlayerResponse
+ */
+export type UpdatePlayerResponse = Message<"facedown.v1.UpdatePlayerResponse"> & {
+  /**
+   * @generated from field: facedown.v1.View view = 1;
+   */
+  view?: View | undefined;
+};
+
+/**
+ * Describes the message facedown.v1.UpdatePlayerResponse.
+ * Use `create(UpdatePlayerResponseSchema)` to create a new message.
+ */
+export const UpdatePlayerResponseSchema: GenMessage<UpdatePlayerResponse> = /*@__PURE__*/
+  messageDesc(file_facedown_v1_table_service, 17);
+
+/**
  * @generated from message facedown.v1.LeaveTableRequest
  */
 export type LeaveTableRequest = Message<"facedown.v1.LeaveTableRequest"> & {
@@ -188,6 +612,14 @@ export type LeaveTableRequest = Message<"facedown.v1.LeaveTableRequest"> & {
    * @generated from field: string player_id = 2;
    */
   playerId: string;
+
+  /**
+   * Does the same at the table's rematch, if it has one and they are still at it. Set
+   * it when a person means to go: otherwise the next game waits for them.
+   *
+   * @generated from field: bool also_rematch = 3;
+   */
+  alsoRematch: boolean;
 };
 
 /**
@@ -195,7 +627,7 @@ export type LeaveTableRequest = Message<"facedown.v1.LeaveTableRequest"> & {
  * Use `create(LeaveTableRequestSchema)` to create a new message.
  */
 export const LeaveTableRequestSchema: GenMessage<LeaveTableRequest> = /*@__PURE__*/
-  messageDesc(file_facedown_v1_table_service, 6);
+  messageDesc(file_facedown_v1_table_service, 18);
 
 /**
  * @generated from message facedown.v1.LeaveTableResponse
@@ -208,7 +640,7 @@ export type LeaveTableResponse = Message<"facedown.v1.LeaveTableResponse"> & {
  * Use `create(LeaveTableResponseSchema)` to create a new message.
  */
 export const LeaveTableResponseSchema: GenMessage<LeaveTableResponse> = /*@__PURE__*/
-  messageDesc(file_facedown_v1_table_service, 7);
+  messageDesc(file_facedown_v1_table_service, 19);
 
 /**
  * @generated from message facedown.v1.AddBotRequest
@@ -249,7 +681,7 @@ export type AddBotRequest = Message<"facedown.v1.AddBotRequest"> & {
  * Use `create(AddBotRequestSchema)` to create a new message.
  */
 export const AddBotRequestSchema: GenMessage<AddBotRequest> = /*@__PURE__*/
-  messageDesc(file_facedown_v1_table_service, 8);
+  messageDesc(file_facedown_v1_table_service, 20);
 
 /**
  * @generated from message facedown.v1.AddBotResponse
@@ -266,7 +698,7 @@ export type AddBotResponse = Message<"facedown.v1.AddBotResponse"> & {
  * Use `create(AddBotResponseSchema)` to create a new message.
  */
 export const AddBotResponseSchema: GenMessage<AddBotResponse> = /*@__PURE__*/
-  messageDesc(file_facedown_v1_table_service, 9);
+  messageDesc(file_facedown_v1_table_service, 21);
 
 /**
  * @generated from message facedown.v1.StartGameRequest
@@ -295,7 +727,7 @@ export type StartGameRequest = Message<"facedown.v1.StartGameRequest"> & {
  * Use `create(StartGameRequestSchema)` to create a new message.
  */
 export const StartGameRequestSchema: GenMessage<StartGameRequest> = /*@__PURE__*/
-  messageDesc(file_facedown_v1_table_service, 10);
+  messageDesc(file_facedown_v1_table_service, 22);
 
 /**
  * @generated from message facedown.v1.StartGameResponse
@@ -312,7 +744,7 @@ export type StartGameResponse = Message<"facedown.v1.StartGameResponse"> & {
  * Use `create(StartGameResponseSchema)` to create a new message.
  */
 export const StartGameResponseSchema: GenMessage<StartGameResponse> = /*@__PURE__*/
-  messageDesc(file_facedown_v1_table_service, 11);
+  messageDesc(file_facedown_v1_table_service, 23);
 
 /**
  * @generated from message facedown.v1.ActRequest
@@ -349,6 +781,27 @@ export type ActRequest = Message<"facedown.v1.ActRequest"> & {
      */
     value: string;
     case: "choiceKey";
+  } | {
+    /**
+     * Where the decision has an input of that kind. One out of bounds is an
+     * ILLEGAL_ACTION. 0 and "" are answers too.
+     *
+     * @generated from field: facedown.v1.ActRequest.Keys picked = 7;
+     */
+    value: ActRequest_Keys;
+    case: "picked";
+  } | {
+    /**
+     * @generated from field: int32 number = 8;
+     */
+    value: number;
+    case: "number";
+  } | {
+    /**
+     * @generated from field: string text = 9;
+     */
+    value: string;
+    case: "text";
   } | { case: undefined; value?: undefined };
 
   /**
@@ -370,7 +823,24 @@ export type ActRequest = Message<"facedown.v1.ActRequest"> & {
  * Use `create(ActRequestSchema)` to create a new message.
  */
 export const ActRequestSchema: GenMessage<ActRequest> = /*@__PURE__*/
-  messageDesc(file_facedown_v1_table_service, 12);
+  messageDesc(file_facedown_v1_table_service, 24);
+
+/**
+ * @generated from message facedown.v1.ActRequest.Keys
+ */
+export type ActRequest_Keys = Message<"facedown.v1.ActRequest.Keys"> & {
+  /**
+   * @generated from field: repeated string keys = 1;
+   */
+  keys: string[];
+};
+
+/**
+ * Describes the message facedown.v1.ActRequest.Keys.
+ * Use `create(ActRequest_KeysSchema)` to create a new message.
+ */
+export const ActRequest_KeysSchema: GenMessage<ActRequest_Keys> = /*@__PURE__*/
+  messageDesc(file_facedown_v1_table_service, 24, 0);
 
 /**
  * @generated from message facedown.v1.ActResponse
@@ -399,7 +869,7 @@ export type ActResponse = Message<"facedown.v1.ActResponse"> & {
  * Use `create(ActResponseSchema)` to create a new message.
  */
 export const ActResponseSchema: GenMessage<ActResponse> = /*@__PURE__*/
-  messageDesc(file_facedown_v1_table_service, 13);
+  messageDesc(file_facedown_v1_table_service, 25);
 
 /**
  * @generated from message facedown.v1.GetViewRequest
@@ -421,7 +891,7 @@ export type GetViewRequest = Message<"facedown.v1.GetViewRequest"> & {
  * Use `create(GetViewRequestSchema)` to create a new message.
  */
 export const GetViewRequestSchema: GenMessage<GetViewRequest> = /*@__PURE__*/
-  messageDesc(file_facedown_v1_table_service, 14);
+  messageDesc(file_facedown_v1_table_service, 26);
 
 /**
  * @generated from message facedown.v1.GetViewResponse
@@ -452,7 +922,7 @@ export type GetViewResponse = Message<"facedown.v1.GetViewResponse"> & {
  * Use `create(GetViewResponseSchema)` to create a new message.
  */
 export const GetViewResponseSchema: GenMessage<GetViewResponse> = /*@__PURE__*/
-  messageDesc(file_facedown_v1_table_service, 15);
+  messageDesc(file_facedown_v1_table_service, 27);
 
 /**
  * @generated from message facedown.v1.WatchTableRequest
@@ -490,7 +960,7 @@ export type WatchTableRequest = Message<"facedown.v1.WatchTableRequest"> & {
  * Use `create(WatchTableRequestSchema)` to create a new message.
  */
 export const WatchTableRequestSchema: GenMessage<WatchTableRequest> = /*@__PURE__*/
-  messageDesc(file_facedown_v1_table_service, 16);
+  messageDesc(file_facedown_v1_table_service, 28);
 
 /**
  * A watcher that falls behind gets fewer views, but misses no event. After 15 s
@@ -548,7 +1018,7 @@ export type WatchTableResponse = Message<"facedown.v1.WatchTableResponse"> & {
  * Use `create(WatchTableResponseSchema)` to create a new message.
  */
 export const WatchTableResponseSchema: GenMessage<WatchTableResponse> = /*@__PURE__*/
-  messageDesc(file_facedown_v1_table_service, 17);
+  messageDesc(file_facedown_v1_table_service, 29);
 
 /**
  * @generated from message facedown.v1.ListEventsRequest
@@ -583,7 +1053,7 @@ export type ListEventsRequest = Message<"facedown.v1.ListEventsRequest"> & {
  * Use `create(ListEventsRequestSchema)` to create a new message.
  */
 export const ListEventsRequestSchema: GenMessage<ListEventsRequest> = /*@__PURE__*/
-  messageDesc(file_facedown_v1_table_service, 18);
+  messageDesc(file_facedown_v1_table_service, 30);
 
 /**
  * @generated from message facedown.v1.ListEventsResponse
@@ -607,7 +1077,7 @@ export type ListEventsResponse = Message<"facedown.v1.ListEventsResponse"> & {
  * Use `create(ListEventsResponseSchema)` to create a new message.
  */
 export const ListEventsResponseSchema: GenMessage<ListEventsResponse> = /*@__PURE__*/
-  messageDesc(file_facedown_v1_table_service, 19);
+  messageDesc(file_facedown_v1_table_service, 31);
 
 /**
  * @generated from message facedown.v1.SayRequest
@@ -637,7 +1107,7 @@ export type SayRequest = Message<"facedown.v1.SayRequest"> & {
  * Use `create(SayRequestSchema)` to create a new message.
  */
 export const SayRequestSchema: GenMessage<SayRequest> = /*@__PURE__*/
-  messageDesc(file_facedown_v1_table_service, 20);
+  messageDesc(file_facedown_v1_table_service, 32);
 
 /**
  * @generated from message facedown.v1.SayResponse
@@ -650,7 +1120,7 @@ export type SayResponse = Message<"facedown.v1.SayResponse"> & {
  * Use `create(SayResponseSchema)` to create a new message.
  */
 export const SayResponseSchema: GenMessage<SayResponse> = /*@__PURE__*/
-  messageDesc(file_facedown_v1_table_service, 21);
+  messageDesc(file_facedown_v1_table_service, 33);
 
 /**
  * @generated from message facedown.v1.SetAutopilotRequest
@@ -673,7 +1143,7 @@ export type SetAutopilotRequest = Message<"facedown.v1.SetAutopilotRequest"> & {
 
   /**
    * The caller if empty. The host may name anyone, and any player may name one
-   * whose last watch closed over a minute ago.
+   * who is away: see Settings.away_after.
    *
    * @generated from field: string player_id = 4;
    */
@@ -685,7 +1155,7 @@ export type SetAutopilotRequest = Message<"facedown.v1.SetAutopilotRequest"> & {
  * Use `create(SetAutopilotRequestSchema)` to create a new message.
  */
 export const SetAutopilotRequestSchema: GenMessage<SetAutopilotRequest> = /*@__PURE__*/
-  messageDesc(file_facedown_v1_table_service, 22);
+  messageDesc(file_facedown_v1_table_service, 34);
 
 /**
  * @generated from message facedown.v1.SetAutopilotResponse
@@ -702,7 +1172,7 @@ export type SetAutopilotResponse = Message<"facedown.v1.SetAutopilotResponse"> &
  * Use `create(SetAutopilotResponseSchema)` to create a new message.
  */
 export const SetAutopilotResponseSchema: GenMessage<SetAutopilotResponse> = /*@__PURE__*/
-  messageDesc(file_facedown_v1_table_service, 23);
+  messageDesc(file_facedown_v1_table_service, 35);
 
 /**
  * @generated from message facedown.v1.GetHintRequest
@@ -724,7 +1194,7 @@ export type GetHintRequest = Message<"facedown.v1.GetHintRequest"> & {
  * Use `create(GetHintRequestSchema)` to create a new message.
  */
 export const GetHintRequestSchema: GenMessage<GetHintRequest> = /*@__PURE__*/
-  messageDesc(file_facedown_v1_table_service, 24);
+  messageDesc(file_facedown_v1_table_service, 36);
 
 /**
  * @generated from message facedown.v1.GetHintResponse
@@ -741,7 +1211,7 @@ export type GetHintResponse = Message<"facedown.v1.GetHintResponse"> & {
  * Use `create(GetHintResponseSchema)` to create a new message.
  */
 export const GetHintResponseSchema: GenMessage<GetHintResponse> = /*@__PURE__*/
-  messageDesc(file_facedown_v1_table_service, 25);
+  messageDesc(file_facedown_v1_table_service, 37);
 
 /**
  * @generated from message facedown.v1.GetReplayRequest
@@ -763,7 +1233,7 @@ export type GetReplayRequest = Message<"facedown.v1.GetReplayRequest"> & {
  * Use `create(GetReplayRequestSchema)` to create a new message.
  */
 export const GetReplayRequestSchema: GenMessage<GetReplayRequest> = /*@__PURE__*/
-  messageDesc(file_facedown_v1_table_service, 26);
+  messageDesc(file_facedown_v1_table_service, 38);
 
 /**
  * @generated from message facedown.v1.GetReplayResponse
@@ -780,7 +1250,7 @@ export type GetReplayResponse = Message<"facedown.v1.GetReplayResponse"> & {
  * Use `create(GetReplayResponseSchema)` to create a new message.
  */
 export const GetReplayResponseSchema: GenMessage<GetReplayResponse> = /*@__PURE__*/
-  messageDesc(file_facedown_v1_table_service, 27);
+  messageDesc(file_facedown_v1_table_service, 39);
 
 /**
  * @generated from message facedown.v1.RematchRequest
@@ -802,7 +1272,7 @@ export type RematchRequest = Message<"facedown.v1.RematchRequest"> & {
  * Use `create(RematchRequestSchema)` to create a new message.
  */
 export const RematchRequestSchema: GenMessage<RematchRequest> = /*@__PURE__*/
-  messageDesc(file_facedown_v1_table_service, 28);
+  messageDesc(file_facedown_v1_table_service, 40);
 
 /**
  * @generated from message facedown.v1.RematchResponse
@@ -821,7 +1291,7 @@ export type RematchResponse = Message<"facedown.v1.RematchResponse"> & {
  * Use `create(RematchResponseSchema)` to create a new message.
  */
 export const RematchResponseSchema: GenMessage<RematchResponse> = /*@__PURE__*/
-  messageDesc(file_facedown_v1_table_service, 29);
+  messageDesc(file_facedown_v1_table_service, 41);
 
 /**
  * @generated from message facedown.v1.DeleteTableRequest
@@ -838,7 +1308,7 @@ export type DeleteTableRequest = Message<"facedown.v1.DeleteTableRequest"> & {
  * Use `create(DeleteTableRequestSchema)` to create a new message.
  */
 export const DeleteTableRequestSchema: GenMessage<DeleteTableRequest> = /*@__PURE__*/
-  messageDesc(file_facedown_v1_table_service, 30);
+  messageDesc(file_facedown_v1_table_service, 42);
 
 /**
  * @generated from message facedown.v1.DeleteTableResponse
@@ -851,7 +1321,7 @@ export type DeleteTableResponse = Message<"facedown.v1.DeleteTableResponse"> & {
  * Use `create(DeleteTableResponseSchema)` to create a new message.
  */
 export const DeleteTableResponseSchema: GenMessage<DeleteTableResponse> = /*@__PURE__*/
-  messageDesc(file_facedown_v1_table_service, 31);
+  messageDesc(file_facedown_v1_table_service, 43);
 
 /**
  * @generated from message facedown.v1.ExpireDeadlineRequest
@@ -868,7 +1338,7 @@ export type ExpireDeadlineRequest = Message<"facedown.v1.ExpireDeadlineRequest">
  * Use `create(ExpireDeadlineRequestSchema)` to create a new message.
  */
 export const ExpireDeadlineRequestSchema: GenMessage<ExpireDeadlineRequest> = /*@__PURE__*/
-  messageDesc(file_facedown_v1_table_service, 32);
+  messageDesc(file_facedown_v1_table_service, 44);
 
 /**
  * @generated from message facedown.v1.ExpireDeadlineResponse
@@ -881,7 +1351,7 @@ export type ExpireDeadlineResponse = Message<"facedown.v1.ExpireDeadlineResponse
  * Use `create(ExpireDeadlineResponseSchema)` to create a new message.
  */
 export const ExpireDeadlineResponseSchema: GenMessage<ExpireDeadlineResponse> = /*@__PURE__*/
-  messageDesc(file_facedown_v1_table_service, 33);
+  messageDesc(file_facedown_v1_table_service, 45);
 
 /**
  * Referees hidden-information card games. One table holds one game.
@@ -894,10 +1364,27 @@ export const ExpireDeadlineResponseSchema: GenMessage<ExpireDeadlineResponse> = 
  * token alone decides what the caller sees. Errors carry a google.rpc.ErrorInfo
  * whose reason is listed in errors.proto.
  *
+ * A backend sends an admin key as its token, and says who is calling in the header
+ * "facedown-as". It counts as an API key, and is free of the limits per address and
+ * per token. A key without a well-formed header gets INVALID_FIELD, and the header
+ * without a key ADMIN_ONLY.
+ *
+ *   - "facedown-as: admin" is a host without a seat at every table, beside any host
+ *     that the table has. It sees only what is public, and takes no seat and no token.
+ *     A table that it creates has no other host, stays when its players leave, and gets
+ *     a rematch from the admin alone. What is "admin only" needs this, not just the key.
+ *   - "facedown-as: user:<id>" is that user, exactly as their own token would be.
+ *     CreateTable, JoinTable and QuickMatch seat them, and give no token: see
+ *     IssueToken. They need a player_name. Where the user has no seat a call gets
+ *     PLAYER_NOT_FOUND, or REMOVED_FROM_TABLE if they had one. An id is 1 to 128 visible
+ *     ASCII characters of your choosing. Only admins and webhooks ever see it.
+ *
  * A request_id, where given, makes a call safe to repeat for ten minutes: the
  * repeat changes nothing and succeeds, with the same table and token, whatever
  * its language. It never revives a revoked token. It must be a random UUID
  * (version 4), and kept as secret as the token that it can fetch again.
+ * With an admin key it may be any 1 to 128 visible ASCII characters, and counts
+ * for that "facedown-as" alone.
  *
  * A language ("en", "zh-Hant", "zh-Hans"; any other BCP 47 tag falls to the
  * nearest of these) fills the text fields of a reply. Without it they are empty.
@@ -928,7 +1415,9 @@ export const TableService: GenService<{
   },
   /**
    * Takes the next seat in the lobby, or watches at any time. Needs no token. A
-   * spectator's joining changes no version.
+   * spectator's joining changes no version. Nor does that of a user who has a seat
+   * here: they get its view, in any status. A user who was removed gets
+   * REMOVED_FROM_TABLE, at its rematches too; one who left a lobby may come back.
    *
    * @generated from rpc facedown.v1.TableService.JoinTable
    */
@@ -936,6 +1425,80 @@ export const TableService: GenService<{
     methodKind: "unary";
     input: typeof JoinTableRequestSchema;
     output: typeof JoinTableResponseSchema;
+  },
+  /**
+   * Lists lobbies that anyone may join, fewest free seats first: those with
+   * ADMISSION_LISTED, a free seat, and a change in the last ten minutes. It may be 2 s
+   * behind. Needs no token.
+   *
+   * @generated from rpc facedown.v1.TableService.ListOpenTables
+   */
+  listOpenTables: {
+    methodKind: "unary";
+    input: typeof ListOpenTablesRequestSchema;
+    output: typeof ListOpenTablesResponseSchema;
+  },
+  /**
+   * Seats the caller with strangers who asked for equal settings, in a new lobby if
+   * none has room. The table has no host, and starts by itself. Needs what
+   * CreateTable needs, and counts as a creation when it opens a lobby. A user who is
+   * already waiting there gets the same seat.
+   *
+   * @generated from rpc facedown.v1.TableService.QuickMatch
+   */
+  quickMatch: {
+    methodKind: "unary";
+    input: typeof QuickMatchRequestSchema;
+    output: typeof QuickMatchResponseSchema;
+  },
+  /**
+   * Lists tables, newest first. Admin only. A table that exists throughout comes
+   * once in a series of pages.
+   *
+   * @generated from rpc facedown.v1.TableService.ListTables
+   */
+  listTables: {
+    methodKind: "unary";
+    input: typeof ListTablesRequestSchema;
+    output: typeof ListTablesResponseSchema;
+  },
+  /**
+   * Gives a further token for a person's seat, as for a new device. A user gets one
+   * for their own seat; naming a seat is admin only, since a token shows the hand. A
+   * seat's latest 8 tokens work.
+   *
+   * @generated from rpc facedown.v1.TableService.IssueToken
+   */
+  issueToken: {
+    methodKind: "unary";
+    input: typeof IssueTokenRequestSchema;
+    output: typeof IssueTokenResponseSchema;
+  },
+  /**
+   * Changes the settings that update_mask names. Host only. In the lobby anything but
+   * the rig may change, the game too (or WRONG_PLAYER_COUNT, if the players no longer
+   * fit). Later only decision_timeout, bot_delay, round_pause, away_after and
+   * no_spectators may (or WRONG_STATUS). A new decision_timeout counts from now, so
+   * clearing it stops the clock, whatever limit the open question has; bots play on.
+   * Setting no_spectators removes every spectator. Changing labels or webhooks, at any
+   * time, and opening a table that is ADMISSION_CLOSED, are admin only.
+   *
+   * @generated from rpc facedown.v1.TableService.UpdateSettings
+   */
+  updateSettings: {
+    methodKind: "unary";
+    input: typeof UpdateSettingsRequestSchema;
+    output: typeof UpdateSettingsResponseSchema;
+  },
+  /**
+   * Changes the fields that are set, all or none.
+   *
+   * @generated from rpc facedown.v1.TableService.UpdatePlayer
+   */
+  updatePlayer: {
+    methodKind: "unary";
+    input: typeof UpdatePlayerRequestSchema;
+    output: typeof UpdatePlayerResponseSchema;
   },
   /**
    * Leaves the table, or removes a player, and revokes the token. In the lobby
@@ -1063,8 +1626,9 @@ export const TableService: GenService<{
    * Opens a new lobby with a finished table's settings, less the rig, and all who
    * have not left, added bots included. Every token that works here at that
    * moment, a spectator's too, works there until revoked there. However many ask,
-   * there is one rematch, and a later call is judged by the new table. Players and
-   * the host only.
+   * there is one rematch, and a later call is judged by the new table. It drops
+   * start_when_full and bots_after, and after a QuickMatch the caller hosts it.
+   * Players and the host only.
    *
    * @generated from rpc facedown.v1.TableService.Rematch
    */

@@ -75,6 +75,16 @@ class _ErrorReasonEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_ErrorReas
     """UNAUTHENTICATED. The token's owner left, or the host removed them."""
     ERROR_REASON_NO_SPECTATORS: _ErrorReason.ValueType  # 22
     """PERMISSION_DENIED. The table was created without spectators."""
+    ERROR_REASON_ADMIN_ONLY: _ErrorReason.ValueType  # 23
+    """PERMISSION_DENIED. It takes an admin key, or "facedown-as: admin"."""
+    ERROR_REASON_TABLE_CLOSED: _ErrorReason.ValueType  # 24
+    """PERMISSION_DENIED. The table's join code gives no seat: see Settings.admission."""
+    ERROR_REASON_MUTED: _ErrorReason.ValueType  # 25
+    """PERMISSION_DENIED. The host has muted the caller."""
+    ERROR_REASON_GAME_UNAVAILABLE: _ErrorReason.ValueType  # 26
+    """FAILED_PRECONDITION. The table's plug-in game has failed, or has changed without a
+    new version. Nothing changed. (A replica that lacks the game says TRY_AGAIN.)
+    """
 
 class ErrorReason(_ErrorReason, metaclass=_ErrorReasonEnumTypeWrapper):
     """Why a call failed. google.rpc.ErrorInfo.reason holds the name without its
@@ -135,4 +145,14 @@ ERROR_REASON_REMOVED_FROM_TABLE: ErrorReason.ValueType  # 21
 """UNAUTHENTICATED. The token's owner left, or the host removed them."""
 ERROR_REASON_NO_SPECTATORS: ErrorReason.ValueType  # 22
 """PERMISSION_DENIED. The table was created without spectators."""
+ERROR_REASON_ADMIN_ONLY: ErrorReason.ValueType  # 23
+"""PERMISSION_DENIED. It takes an admin key, or "facedown-as: admin"."""
+ERROR_REASON_TABLE_CLOSED: ErrorReason.ValueType  # 24
+"""PERMISSION_DENIED. The table's join code gives no seat: see Settings.admission."""
+ERROR_REASON_MUTED: ErrorReason.ValueType  # 25
+"""PERMISSION_DENIED. The host has muted the caller."""
+ERROR_REASON_GAME_UNAVAILABLE: ErrorReason.ValueType  # 26
+"""FAILED_PRECONDITION. The table's plug-in game has failed, or has changed without a
+new version. Nothing changed. (A replica that lacks the game says TRY_AGAIN.)
+"""
 Global___ErrorReason: _TypeAlias = ErrorReason  # noqa: Y015

@@ -25,10 +25,11 @@ _sym_db = _symbol_database.Default()
 from facedown.criminaldance.v1 import criminal_dance_pb2 as facedown_dot_criminaldance_dot_v1_dot_criminal__dance__pb2
 from facedown.whiterose.v1 import white_rose_pb2 as facedown_dot_whiterose_dot_v1_dot_white__rose__pb2
 from google.protobuf import duration_pb2 as google_dot_protobuf_dot_duration__pb2
+from google.protobuf import struct_pb2 as google_dot_protobuf_dot_struct__pb2
 from google.protobuf import timestamp_pb2 as google_dot_protobuf_dot_timestamp__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x17\x66\x61\x63\x65\x64own/v1/table.proto\x12\x0b\x66\x61\x63\x65\x64own.v1\x1a.facedown/criminaldance/v1/criminal_dance.proto\x1a&facedown/whiterose/v1/white_rose.proto\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xec\x01\n\x04View\x12!\n\x05table\x18\x01 \x01(\x0b\x32\x12.facedown.v1.Table\x12 \n\x03you\x18\x02 \x01(\x0b\x32\x13.facedown.v1.Viewer\x12\x13\n\x0bpublic_text\x18\x03 \x03(\t\x12\x14\n\x0cprivate_text\x18\x04 \x03(\t\x12\x39\n\x0e\x63riminal_dance\x18\n \x01(\x0b\x32\x1f.facedown.criminaldance.v1.ViewH\x00\x12\x31\n\nwhite_rose\x18\x0b \x01(\x0b\x32\x1b.facedown.whiterose.v1.ViewH\x00\x42\x06\n\x04game\"\xbe\x02\n\x05Table\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0f\n\x07version\x18\x02 \x01(\x05\x12(\n\x06status\x18\x03 \x01(\x0e\x32\x18.facedown.v1.TableStatus\x12\x0f\n\x07game_id\x18\x04 \x01(\t\x12\'\n\x08settings\x18\x05 \x01(\x0b\x32\x15.facedown.v1.Settings\x12$\n\x07players\x18\x06 \x03(\x0b\x32\x13.facedown.v1.Player\x12\x12\n\nwaiting_on\x18\x07 \x03(\x05\x12,\n\x08\x64\x65\x61\x64line\x18\x08 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x0f\n\x07winners\x18\t \x03(\x05\x12\x11\n\tseed_hash\x18\n \x01(\t\x12\x0e\n\x06rigged\x18\x0b \x01(\x08\x12\x18\n\x10rematch_table_id\x18\x0c \x01(\t\"\xde\x02\n\x08Settings\x12\x33\n\x10\x64\x65\x63ision_timeout\x18\x01 \x01(\x0b\x32\x19.google.protobuf.Duration\x12,\n\tbot_delay\x18\x02 \x01(\x0b\x32\x19.google.protobuf.Duration\x12\r\n\x05hints\x18\x03 \x01(\x08\x12\x1d\n\x03rig\x18\x04 \x01(\x0b\x32\x10.facedown.v1.Rig\x12\x15\n\rno_spectators\x18\x05 \x01(\x08\x12.\n\x0bround_pause\x18\x06 \x01(\x0b\x32\x19.google.protobuf.Duration\x12<\n\x0e\x63riminal_dance\x18\n \x01(\x0b\x32\".facedown.criminaldance.v1.OptionsH\x00\x12\x34\n\nwhite_rose\x18\x0b \x01(\x0b\x32\x1e.facedown.whiterose.v1.OptionsH\x00\x42\x06\n\x04game\"\x89\x01\n\x03Rig\x12\x0c\n\x04seed\x18\x01 \x01(\t\x12\x39\n\x0e\x63riminal_dance\x18\n \x01(\x0b\x32\x1f.facedown.criminaldance.v1.DealH\x00\x12\x31\n\nwhite_rose\x18\x0b \x01(\x0b\x32\x1b.facedown.whiterose.v1.DealH\x00\x42\x06\n\x04\x64\x65\x61l\"\x82\x01\n\x06Player\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0c\n\x04seat\x18\x02 \x01(\x05\x12\x0c\n\x04name\x18\x03 \x01(\t\x12\x0c\n\x04host\x18\x04 \x01(\x08\x12\'\n\x03\x62ot\x18\x05 \x01(\x0e\x32\x15.facedown.v1.BotLevelH\x00\x88\x01\x01\x12\x11\n\tautopilot\x18\x06 \x01(\x08\x42\x06\n\x04_bot\"\x9d\x01\n\x06Viewer\x12\x11\n\tplayer_id\x18\x01 \x01(\t\x12\x0c\n\x04seat\x18\x02 \x01(\x05\x12\x0c\n\x04host\x18\x03 \x01(\x08\x12\'\n\x08\x64\x65\x63ision\x18\x04 \x01(\x0b\x32\x15.facedown.v1.Decision\x12(\n\x07learned\x18\x05 \x03(\x0b\x32\x17.facedown.v1.TableEvent\x12\x11\n\tjoin_code\x18\x06 \x01(\t\"L\n\x08\x44\x65\x63ision\x12\n\n\x02id\x18\x01 \x01(\t\x12$\n\x07\x63hoices\x18\x02 \x03(\x0b\x32\x13.facedown.v1.Choice\x12\x0e\n\x06prompt\x18\x03 \x01(\t\"\\\n\x06\x43hoice\x12\'\n\x06\x61\x63tion\x18\x01 \x01(\x0b\x32\x17.facedown.v1.GameAction\x12\r\n\x05label\x18\x02 \x01(\t\x12\x0b\n\x03key\x18\x03 \x01(\t\x12\r\n\x05group\x18\x04 \x01(\t\"\x86\x01\n\nGameAction\x12;\n\x0e\x63riminal_dance\x18\n \x01(\x0b\x32!.facedown.criminaldance.v1.ActionH\x00\x12\x33\n\nwhite_rose\x18\x0b \x01(\x0b\x32\x1d.facedown.whiterose.v1.ActionH\x00\x42\x06\n\x04game\"\xac\x08\n\nTableEvent\x12\x0f\n\x07version\x18\x01 \x01(\x05\x12\r\n\x05index\x18\x05 \x01(\x05\x12(\n\x04time\x18\x02 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x0c\n\x04text\x18\x03 \x01(\t\x12\x12\n\nprivate_to\x18\x04 \x03(\x05\x12:\n\x0e\x63riminal_dance\x18\n \x01(\x0b\x32 .facedown.criminaldance.v1.EventH\x00\x12\x32\n\nwhite_rose\x18\x0b \x01(\x0b\x32\x1c.facedown.whiterose.v1.EventH\x00\x12=\n\rplayer_joined\x18\x64 \x01(\x0b\x32$.facedown.v1.TableEvent.PlayerJoinedH\x00\x12\x39\n\x0bplayer_left\x18\x65 \x01(\x0b\x32\".facedown.v1.TableEvent.PlayerLeftH\x00\x12?\n\x0eplayer_changed\x18\x66 \x01(\x0b\x32%.facedown.v1.TableEvent.PlayerChangedH\x00\x12;\n\x0cgame_started\x18g \x01(\x0b\x32#.facedown.v1.TableEvent.GameStartedH\x00\x12\x35\n\ttimed_out\x18h \x01(\x0b\x32 .facedown.v1.TableEvent.TimedOutH\x00\x12,\n\x04said\x18i \x01(\x0b\x32\x1c.facedown.v1.TableEvent.SaidH\x00\x12\x37\n\ngame_ended\x18j \x01(\x0b\x32!.facedown.v1.TableEvent.GameEndedH\x00\x12?\n\x0erematch_opened\x18k \x01(\x0b\x32%.facedown.v1.TableEvent.RematchOpenedH\x00\x1a\x33\n\x0cPlayerJoined\x12#\n\x06player\x18\x01 \x01(\x0b\x32\x13.facedown.v1.Player\x1a\x31\n\nPlayerLeft\x12#\n\x06player\x18\x01 \x01(\x0b\x32\x13.facedown.v1.Player\x1a\x34\n\rPlayerChanged\x12#\n\x06player\x18\x01 \x01(\x0b\x32\x13.facedown.v1.Player\x1a\x33\n\x0bGameStarted\x12$\n\x07players\x18\x01 \x03(\x0b\x32\x13.facedown.v1.Player\x1a\x18\n\x08TimedOut\x12\x0c\n\x04seat\x18\x01 \x01(\x05\x1a\x35\n\x04Said\x12\x11\n\tplayer_id\x18\x01 \x01(\t\x12\x0c\n\x04name\x18\x02 \x01(\t\x12\x0c\n\x04text\x18\x03 \x01(\t\x1a\x1c\n\tGameEnded\x12\x0f\n\x07winners\x18\x01 \x03(\x05\x1a!\n\rRematchOpened\x12\x10\n\x08table_id\x18\x01 \x01(\tB\x06\n\x04kind\"\xab\x01\n\x04Hint\x12\'\n\nsuggestion\x18\x01 \x01(\x0b\x32\x13.facedown.v1.Choice\x12<\n\x0e\x63riminal_dance\x18\n \x01(\x0b\x32\".facedown.criminaldance.v1.BeliefsH\x00\x12\x34\n\nwhite_rose\x18\x0b \x01(\x0b\x32\x1e.facedown.whiterose.v1.BeliefsH\x00\x42\x06\n\x04game\"\x91\x02\n\x06Replay\x12!\n\x05table\x18\x01 \x01(\x0b\x32\x12.facedown.v1.Table\x12\x0c\n\x04seed\x18\x02 \x01(\t\x12\x1d\n\x03rig\x18\x03 \x01(\x0b\x32\x10.facedown.v1.Rig\x12\'\n\x05moves\x18\x04 \x03(\x0b\x32\x18.facedown.v1.Replay.Move\x12\'\n\x06\x65vents\x18\x05 \x03(\x0b\x32\x17.facedown.v1.TableEvent\x12\x15\n\rrules_version\x18\x06 \x01(\x05\x1aN\n\x04Move\x12\x0f\n\x07version\x18\x01 \x01(\x05\x12\x0c\n\x04seat\x18\x02 \x01(\x05\x12\'\n\x06\x61\x63tion\x18\x03 \x01(\x0b\x32\x17.facedown.v1.GameAction\"\xcb\x01\n\x08GameInfo\x12\n\n\x02id\x18\x01 \x01(\t\x12\x13\n\x0bmin_players\x18\x02 \x01(\x05\x12\x13\n\x0bmax_players\x18\x03 \x01(\x05\x12\x0c\n\x04name\x18\x04 \x01(\t\x12\x13\n\x0b\x64\x65scription\x18\x05 \x01(\t\x12-\n\x08glossary\x18\x06 \x03(\x0b\x32\x1b.facedown.v1.GameInfo.Entry\x1a\x37\n\x05\x45ntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\x0c\n\x04name\x18\x02 \x01(\t\x12\x13\n\x0b\x64\x65scription\x18\x03 \x01(\t*x\n\x0bTableStatus\x12\x1c\n\x18TABLE_STATUS_UNSPECIFIED\x10\x00\x12\x16\n\x12TABLE_STATUS_LOBBY\x10\x01\x12\x18\n\x14TABLE_STATUS_PLAYING\x10\x02\x12\x19\n\x15TABLE_STATUS_FINISHED\x10\x03*T\n\x08\x42otLevel\x12\x19\n\x15\x42OT_LEVEL_UNSPECIFIED\x10\x00\x12\x14\n\x10\x42OT_LEVEL_RANDOM\x10\x01\x12\x17\n\x13\x42OT_LEVEL_DEDUCTIVE\x10\x02\x42;P\x01Z#facedown/gen/facedown/v1;facedownv1\xa2\x02\x03\x46\x44N\xaa\x02\x0b\x46\x61\x63\x65\x64own.V1b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x17\x66\x61\x63\x65\x64own/v1/table.proto\x12\x0b\x66\x61\x63\x65\x64own.v1\x1a.facedown/criminaldance/v1/criminal_dance.proto\x1a&facedown/whiterose/v1/white_rose.proto\x1a\x1egoogle/protobuf/duration.proto\x1a\x1cgoogle/protobuf/struct.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\x97\x02\n\x04View\x12!\n\x05table\x18\x01 \x01(\x0b\x32\x12.facedown.v1.Table\x12 \n\x03you\x18\x02 \x01(\x0b\x32\x13.facedown.v1.Viewer\x12\x13\n\x0bpublic_text\x18\x03 \x03(\t\x12\x14\n\x0cprivate_text\x18\x04 \x03(\t\x12\x39\n\x0e\x63riminal_dance\x18\n \x01(\x0b\x32\x1f.facedown.criminaldance.v1.ViewH\x00\x12\x31\n\nwhite_rose\x18\x0b \x01(\x0b\x32\x1b.facedown.whiterose.v1.ViewH\x00\x12)\n\x06plugin\x18\t \x01(\x0b\x32\x17.facedown.v1.PluginViewH\x00\x42\x06\n\x04game\"^\n\nPluginView\x12&\n\x05\x62oard\x18\x01 \x01(\x0b\x32\x17.google.protobuf.Struct\x12(\n\x07secrets\x18\x02 \x01(\x0b\x32\x17.google.protobuf.Struct\"\xee\x02\n\x05Table\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0f\n\x07version\x18\x02 \x01(\x05\x12(\n\x06status\x18\x03 \x01(\x0e\x32\x18.facedown.v1.TableStatus\x12\x0f\n\x07game_id\x18\x04 \x01(\t\x12\'\n\x08settings\x18\x05 \x01(\x0b\x32\x15.facedown.v1.Settings\x12$\n\x07players\x18\x06 \x03(\x0b\x32\x13.facedown.v1.Player\x12\x12\n\nwaiting_on\x18\x07 \x03(\x05\x12,\n\x08\x64\x65\x61\x64line\x18\x08 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x0f\n\x07winners\x18\t \x03(\x05\x12\x11\n\tseed_hash\x18\n \x01(\t\x12\x0e\n\x06rigged\x18\x0b \x01(\x08\x12\x18\n\x10rematch_table_id\x18\x0c \x01(\t\x12.\n\nstart_time\x18\r \x01(\x0b\x32\x1a.google.protobuf.Timestamp\"\xd6\x02\n\x0bTableRecord\x12!\n\x05table\x18\x01 \x01(\x0b\x32\x12.facedown.v1.Table\x12\x11\n\tjoin_code\x18\x02 \x01(\t\x12/\n\x0b\x63reate_time\x18\x03 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x31\n\rwaiting_since\x18\x04 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12,\n\x05seats\x18\x05 \x03(\x0b\x32\x1d.facedown.v1.TableRecord.Seat\x1a\x7f\n\x04Seat\x12\x11\n\tplayer_id\x18\x01 \x01(\t\x12\x0f\n\x07user_id\x18\x02 \x01(\t\x12\x0c\n\x04left\x18\x03 \x01(\x08\x12\x17\n\x0fmoves_by_player\x18\x04 \x01(\x05\x12\x14\n\x0cmoves_by_bot\x18\x05 \x01(\x05\x12\x16\n\x0emoves_by_clock\x18\x06 \x01(\x05\"\xae\x06\n\x08Settings\x12\x33\n\x10\x64\x65\x63ision_timeout\x18\x01 \x01(\x0b\x32\x19.google.protobuf.Duration\x12,\n\tbot_delay\x18\x02 \x01(\x0b\x32\x19.google.protobuf.Duration\x12\r\n\x05hints\x18\x03 \x01(\x08\x12\x1d\n\x03rig\x18\x04 \x01(\x0b\x32\x10.facedown.v1.Rig\x12\x15\n\rno_spectators\x18\x05 \x01(\x08\x12.\n\x0bround_pause\x18\x06 \x01(\x0b\x32\x19.google.protobuf.Duration\x12\x14\n\x07game_id\x18\x07 \x01(\tH\x01\x88\x01\x01\x12\x18\n\x0bmax_players\x18\x08 \x01(\x05H\x02\x88\x01\x01\x12\x1c\n\x0fstart_when_full\x18\x14 \x01(\x08H\x03\x88\x01\x01\x12-\n\nbots_after\x18\x15 \x01(\x0b\x32\x19.google.protobuf.Duration\x12.\n\tadmission\x18\x16 \x01(\x0e\x32\x16.facedown.v1.AdmissionH\x04\x88\x01\x01\x12\x31\n\x06labels\x18\x17 \x03(\x0b\x32!.facedown.v1.Settings.LabelsEntry\x12-\n\naway_after\x18\x18 \x01(\x0b\x32\x19.google.protobuf.Duration\x12\'\n\x08webhooks\x18\x19 \x01(\x0b\x32\x15.facedown.v1.Webhooks\x12<\n\x0e\x63riminal_dance\x18\n \x01(\x0b\x32\".facedown.criminaldance.v1.OptionsH\x00\x12\x34\n\nwhite_rose\x18\x0b \x01(\x0b\x32\x1e.facedown.whiterose.v1.OptionsH\x00\x12)\n\x06plugin\x18\t \x01(\x0b\x32\x17.google.protobuf.StructH\x00\x1a-\n\x0bLabelsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\x42\x06\n\x04gameB\n\n\x08_game_idB\x0e\n\x0c_max_playersB\x12\n\x10_start_when_fullB\x0c\n\n_admission\"D\n\x08Webhooks\x12\x10\n\x08language\x18\x01 \x01(\t\x12\x14\n\x0cresults_only\x18\x02 \x01(\x08\x12\x10\n\x08whispers\x18\x03 \x01(\x08\"\x89\x01\n\x03Rig\x12\x0c\n\x04seed\x18\x01 \x01(\t\x12\x39\n\x0e\x63riminal_dance\x18\n \x01(\x0b\x32\x1f.facedown.criminaldance.v1.DealH\x00\x12\x31\n\nwhite_rose\x18\x0b \x01(\x0b\x32\x1b.facedown.whiterose.v1.DealH\x00\x42\x06\n\x04\x64\x65\x61l\"\xbc\x01\n\x06Player\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0c\n\x04seat\x18\x02 \x01(\x05\x12\x0c\n\x04name\x18\x03 \x01(\t\x12\x0c\n\x04host\x18\x04 \x01(\x08\x12\'\n\x03\x62ot\x18\x05 \x01(\x0e\x32\x15.facedown.v1.BotLevelH\x00\x88\x01\x01\x12\x11\n\tautopilot\x18\x06 \x01(\x08\x12\x11\n\x04\x64\x61ta\x18\x07 \x01(\tH\x01\x88\x01\x01\x12\x12\n\x05muted\x18\x08 \x01(\x08H\x02\x88\x01\x01\x42\x06\n\x04_botB\x07\n\x05_dataB\x08\n\x06_muted\"\x9d\x01\n\x06Viewer\x12\x11\n\tplayer_id\x18\x01 \x01(\t\x12\x0c\n\x04seat\x18\x02 \x01(\x05\x12\x0c\n\x04host\x18\x03 \x01(\x08\x12\'\n\x08\x64\x65\x63ision\x18\x04 \x01(\x0b\x32\x15.facedown.v1.Decision\x12(\n\x07learned\x18\x05 \x03(\x0b\x32\x17.facedown.v1.TableEvent\x12\x11\n\tjoin_code\x18\x06 \x01(\t\"\xef\x02\n\x08\x44\x65\x63ision\x12\n\n\x02id\x18\x01 \x01(\t\x12$\n\x07\x63hoices\x18\x02 \x03(\x0b\x32\x13.facedown.v1.Choice\x12\x0e\n\x06prompt\x18\x03 \x01(\t\x12*\n\x04pick\x18\x04 \x01(\x0b\x32\x1a.facedown.v1.Decision.PickH\x00\x12.\n\x06number\x18\x05 \x01(\x0b\x32\x1c.facedown.v1.Decision.NumberH\x00\x12*\n\x04text\x18\x06 \x01(\x0b\x32\x1a.facedown.v1.Decision.TextH\x00\x1aP\n\x04Pick\x12\"\n\x05items\x18\x01 \x03(\x0b\x32\x13.facedown.v1.Choice\x12\x11\n\tmin_count\x18\x02 \x01(\x05\x12\x11\n\tmax_count\x18\x03 \x01(\x05\x1a\"\n\x06Number\x12\x0b\n\x03min\x18\x01 \x01(\x05\x12\x0b\n\x03max\x18\x02 \x01(\x05\x1a\x1a\n\x04Text\x12\x12\n\nmax_length\x18\x01 \x01(\x05\x42\x07\n\x05input\"x\n\x06\x43hoice\x12\'\n\x06\x61\x63tion\x18\x01 \x01(\x0b\x32\x17.facedown.v1.GameAction\x12\r\n\x05label\x18\x02 \x01(\t\x12\x0b\n\x03key\x18\x03 \x01(\t\x12\r\n\x05group\x18\x04 \x01(\t\x12\x11\n\x04seat\x18\x05 \x01(\x05H\x00\x88\x01\x01\x42\x07\n\x05_seat\"\xb1\x01\n\nGameAction\x12;\n\x0e\x63riminal_dance\x18\n \x01(\x0b\x32!.facedown.criminaldance.v1.ActionH\x00\x12\x33\n\nwhite_rose\x18\x0b \x01(\x0b\x32\x1d.facedown.whiterose.v1.ActionH\x00\x12)\n\x06plugin\x18\t \x01(\x0b\x32\x17.google.protobuf.StructH\x00\x42\x06\n\x04game\"\xfa\t\n\nTableEvent\x12\x0f\n\x07version\x18\x01 \x01(\x05\x12\r\n\x05index\x18\x05 \x01(\x05\x12(\n\x04time\x18\x02 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x0c\n\x04text\x18\x03 \x01(\t\x12\x12\n\nprivate_to\x18\x04 \x03(\x05\x12:\n\x0e\x63riminal_dance\x18\n \x01(\x0b\x32 .facedown.criminaldance.v1.EventH\x00\x12\x32\n\nwhite_rose\x18\x0b \x01(\x0b\x32\x1c.facedown.whiterose.v1.EventH\x00\x12)\n\x06plugin\x18\t \x01(\x0b\x32\x17.google.protobuf.StructH\x00\x12=\n\rplayer_joined\x18\x64 \x01(\x0b\x32$.facedown.v1.TableEvent.PlayerJoinedH\x00\x12\x39\n\x0bplayer_left\x18\x65 \x01(\x0b\x32\".facedown.v1.TableEvent.PlayerLeftH\x00\x12?\n\x0eplayer_changed\x18\x66 \x01(\x0b\x32%.facedown.v1.TableEvent.PlayerChangedH\x00\x12;\n\x0cgame_started\x18g \x01(\x0b\x32#.facedown.v1.TableEvent.GameStartedH\x00\x12\x35\n\ttimed_out\x18h \x01(\x0b\x32 .facedown.v1.TableEvent.TimedOutH\x00\x12,\n\x04said\x18i \x01(\x0b\x32\x1c.facedown.v1.TableEvent.SaidH\x00\x12\x37\n\ngame_ended\x18j \x01(\x0b\x32!.facedown.v1.TableEvent.GameEndedH\x00\x12?\n\x0erematch_opened\x18k \x01(\x0b\x32%.facedown.v1.TableEvent.RematchOpenedH\x00\x12\x43\n\x10settings_changed\x18l \x01(\x0b\x32\'.facedown.v1.TableEvent.SettingsChangedH\x00\x1a\x33\n\x0cPlayerJoined\x12#\n\x06player\x18\x01 \x01(\x0b\x32\x13.facedown.v1.Player\x1aS\n\nPlayerLeft\x12#\n\x06player\x18\x01 \x01(\x0b\x32\x13.facedown.v1.Player\x12\x14\n\x07removed\x18\x02 \x01(\x08H\x00\x88\x01\x01\x42\n\n\x08_removed\x1a\x34\n\rPlayerChanged\x12#\n\x06player\x18\x01 \x01(\x0b\x32\x13.facedown.v1.Player\x1a\x33\n\x0bGameStarted\x12$\n\x07players\x18\x01 \x03(\x0b\x32\x13.facedown.v1.Player\x1a\x18\n\x08TimedOut\x12\x0c\n\x04seat\x18\x01 \x01(\x05\x1a\x35\n\x04Said\x12\x11\n\tplayer_id\x18\x01 \x01(\t\x12\x0c\n\x04name\x18\x02 \x01(\t\x12\x0c\n\x04text\x18\x03 \x01(\t\x1a\x1c\n\tGameEnded\x12\x0f\n\x07winners\x18\x01 \x03(\x05\x1a!\n\rRematchOpened\x12\x10\n\x08table_id\x18\x01 \x01(\t\x1a:\n\x0fSettingsChanged\x12\'\n\x08settings\x18\x01 \x01(\x0b\x32\x15.facedown.v1.SettingsB\x06\n\x04kind\"\xab\x01\n\x04Hint\x12\'\n\nsuggestion\x18\x01 \x01(\x0b\x32\x13.facedown.v1.Choice\x12<\n\x0e\x63riminal_dance\x18\n \x01(\x0b\x32\".facedown.criminaldance.v1.BeliefsH\x00\x12\x34\n\nwhite_rose\x18\x0b \x01(\x0b\x32\x1e.facedown.whiterose.v1.BeliefsH\x00\x42\x06\n\x04game\"\xb1\x02\n\x06Replay\x12!\n\x05table\x18\x01 \x01(\x0b\x32\x12.facedown.v1.Table\x12\x0c\n\x04seed\x18\x02 \x01(\t\x12\x1d\n\x03rig\x18\x03 \x01(\x0b\x32\x10.facedown.v1.Rig\x12\'\n\x05moves\x18\x04 \x03(\x0b\x32\x18.facedown.v1.Replay.Move\x12\'\n\x06\x65vents\x18\x05 \x03(\x0b\x32\x17.facedown.v1.TableEvent\x12\x15\n\rrules_version\x18\x06 \x01(\x05\x1an\n\x04Move\x12\x0f\n\x07version\x18\x01 \x01(\x05\x12\x0c\n\x04seat\x18\x02 \x01(\x05\x12\'\n\x06\x61\x63tion\x18\x03 \x01(\x0b\x32\x17.facedown.v1.GameAction\x12\x1e\n\x02\x62y\x18\x04 \x01(\x0e\x32\x12.facedown.v1.Mover\"\xfb\x01\n\x08GameInfo\x12\n\n\x02id\x18\x01 \x01(\t\x12\x13\n\x0bmin_players\x18\x02 \x01(\x05\x12\x13\n\x0bmax_players\x18\x03 \x01(\x05\x12\x0c\n\x04name\x18\x04 \x01(\t\x12\x13\n\x0b\x64\x65scription\x18\x05 \x01(\t\x12-\n\x08glossary\x18\x06 \x03(\x0b\x32\x1b.facedown.v1.GameInfo.Entry\x12\x1b\n\x0eoptions_schema\x18\x07 \x01(\tH\x00\x88\x01\x01\x1a\x37\n\x05\x45ntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\x0c\n\x04name\x18\x02 \x01(\t\x12\x13\n\x0b\x64\x65scription\x18\x03 \x01(\tB\x11\n\x0f_options_schema*x\n\x0bTableStatus\x12\x1c\n\x18TABLE_STATUS_UNSPECIFIED\x10\x00\x12\x16\n\x12TABLE_STATUS_LOBBY\x10\x01\x12\x18\n\x14TABLE_STATUS_PLAYING\x10\x02\x12\x19\n\x15TABLE_STATUS_FINISHED\x10\x03*f\n\tAdmission\x12\x19\n\x15\x41\x44MISSION_UNSPECIFIED\x10\x00\x12\x12\n\x0e\x41\x44MISSION_CODE\x10\x01\x12\x14\n\x10\x41\x44MISSION_LISTED\x10\x02\x12\x14\n\x10\x41\x44MISSION_CLOSED\x10\x03*T\n\x08\x42otLevel\x12\x19\n\x15\x42OT_LEVEL_UNSPECIFIED\x10\x00\x12\x14\n\x10\x42OT_LEVEL_RANDOM\x10\x01\x12\x17\n\x13\x42OT_LEVEL_DEDUCTIVE\x10\x02*P\n\x05Mover\x12\x15\n\x11MOVER_UNSPECIFIED\x10\x00\x12\x10\n\x0cMOVER_PLAYER\x10\x01\x12\r\n\tMOVER_BOT\x10\x02\x12\x0f\n\x0bMOVER_CLOCK\x10\x03\x42;P\x01Z#facedown/gen/facedown/v1;facedownv1\xa2\x02\x03\x46\x44N\xaa\x02\x0b\x46\x61\x63\x65\x64own.V1b\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -36,54 +37,78 @@ _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'facedown.v1.table_pb2', _gl
 if not _descriptor._USE_C_DESCRIPTORS:
   _globals['DESCRIPTOR']._loaded_options = None
   _globals['DESCRIPTOR']._serialized_options = b'P\001Z#facedown/gen/facedown/v1;facedownv1\242\002\003FDN\252\002\013Facedown.V1'
-  _globals['_TABLESTATUS']._serialized_start=3575
-  _globals['_TABLESTATUS']._serialized_end=3695
-  _globals['_BOTLEVEL']._serialized_start=3697
-  _globals['_BOTLEVEL']._serialized_end=3781
-  _globals['_VIEW']._serialized_start=194
-  _globals['_VIEW']._serialized_end=430
-  _globals['_TABLE']._serialized_start=433
-  _globals['_TABLE']._serialized_end=751
-  _globals['_SETTINGS']._serialized_start=754
-  _globals['_SETTINGS']._serialized_end=1104
-  _globals['_RIG']._serialized_start=1107
-  _globals['_RIG']._serialized_end=1244
-  _globals['_PLAYER']._serialized_start=1247
-  _globals['_PLAYER']._serialized_end=1377
-  _globals['_VIEWER']._serialized_start=1380
-  _globals['_VIEWER']._serialized_end=1537
-  _globals['_DECISION']._serialized_start=1539
-  _globals['_DECISION']._serialized_end=1615
-  _globals['_CHOICE']._serialized_start=1617
-  _globals['_CHOICE']._serialized_end=1709
-  _globals['_GAMEACTION']._serialized_start=1712
-  _globals['_GAMEACTION']._serialized_end=1846
-  _globals['_TABLEEVENT']._serialized_start=1849
-  _globals['_TABLEEVENT']._serialized_end=2917
-  _globals['_TABLEEVENT_PLAYERJOINED']._serialized_start=2554
-  _globals['_TABLEEVENT_PLAYERJOINED']._serialized_end=2605
-  _globals['_TABLEEVENT_PLAYERLEFT']._serialized_start=2607
-  _globals['_TABLEEVENT_PLAYERLEFT']._serialized_end=2656
-  _globals['_TABLEEVENT_PLAYERCHANGED']._serialized_start=2658
-  _globals['_TABLEEVENT_PLAYERCHANGED']._serialized_end=2710
-  _globals['_TABLEEVENT_GAMESTARTED']._serialized_start=2712
-  _globals['_TABLEEVENT_GAMESTARTED']._serialized_end=2763
-  _globals['_TABLEEVENT_TIMEDOUT']._serialized_start=2765
-  _globals['_TABLEEVENT_TIMEDOUT']._serialized_end=2789
-  _globals['_TABLEEVENT_SAID']._serialized_start=2791
-  _globals['_TABLEEVENT_SAID']._serialized_end=2844
-  _globals['_TABLEEVENT_GAMEENDED']._serialized_start=2846
-  _globals['_TABLEEVENT_GAMEENDED']._serialized_end=2874
-  _globals['_TABLEEVENT_REMATCHOPENED']._serialized_start=2876
-  _globals['_TABLEEVENT_REMATCHOPENED']._serialized_end=2909
-  _globals['_HINT']._serialized_start=2920
-  _globals['_HINT']._serialized_end=3091
-  _globals['_REPLAY']._serialized_start=3094
-  _globals['_REPLAY']._serialized_end=3367
-  _globals['_REPLAY_MOVE']._serialized_start=3289
-  _globals['_REPLAY_MOVE']._serialized_end=3367
-  _globals['_GAMEINFO']._serialized_start=3370
-  _globals['_GAMEINFO']._serialized_end=3573
-  _globals['_GAMEINFO_ENTRY']._serialized_start=3518
-  _globals['_GAMEINFO_ENTRY']._serialized_end=3573
+  _globals['_SETTINGS_LABELSENTRY']._loaded_options = None
+  _globals['_SETTINGS_LABELSENTRY']._serialized_options = b'8\001'
+  _globals['_TABLESTATUS']._serialized_start=5378
+  _globals['_TABLESTATUS']._serialized_end=5498
+  _globals['_ADMISSION']._serialized_start=5500
+  _globals['_ADMISSION']._serialized_end=5602
+  _globals['_BOTLEVEL']._serialized_start=5604
+  _globals['_BOTLEVEL']._serialized_end=5688
+  _globals['_MOVER']._serialized_start=5690
+  _globals['_MOVER']._serialized_end=5770
+  _globals['_VIEW']._serialized_start=224
+  _globals['_VIEW']._serialized_end=503
+  _globals['_PLUGINVIEW']._serialized_start=505
+  _globals['_PLUGINVIEW']._serialized_end=599
+  _globals['_TABLE']._serialized_start=602
+  _globals['_TABLE']._serialized_end=968
+  _globals['_TABLERECORD']._serialized_start=971
+  _globals['_TABLERECORD']._serialized_end=1313
+  _globals['_TABLERECORD_SEAT']._serialized_start=1186
+  _globals['_TABLERECORD_SEAT']._serialized_end=1313
+  _globals['_SETTINGS']._serialized_start=1316
+  _globals['_SETTINGS']._serialized_end=2130
+  _globals['_SETTINGS_LABELSENTRY']._serialized_start=2015
+  _globals['_SETTINGS_LABELSENTRY']._serialized_end=2060
+  _globals['_WEBHOOKS']._serialized_start=2132
+  _globals['_WEBHOOKS']._serialized_end=2200
+  _globals['_RIG']._serialized_start=2203
+  _globals['_RIG']._serialized_end=2340
+  _globals['_PLAYER']._serialized_start=2343
+  _globals['_PLAYER']._serialized_end=2531
+  _globals['_VIEWER']._serialized_start=2534
+  _globals['_VIEWER']._serialized_end=2691
+  _globals['_DECISION']._serialized_start=2694
+  _globals['_DECISION']._serialized_end=3061
+  _globals['_DECISION_PICK']._serialized_start=2908
+  _globals['_DECISION_PICK']._serialized_end=2988
+  _globals['_DECISION_NUMBER']._serialized_start=2990
+  _globals['_DECISION_NUMBER']._serialized_end=3024
+  _globals['_DECISION_TEXT']._serialized_start=3026
+  _globals['_DECISION_TEXT']._serialized_end=3052
+  _globals['_CHOICE']._serialized_start=3063
+  _globals['_CHOICE']._serialized_end=3183
+  _globals['_GAMEACTION']._serialized_start=3186
+  _globals['_GAMEACTION']._serialized_end=3363
+  _globals['_TABLEEVENT']._serialized_start=3366
+  _globals['_TABLEEVENT']._serialized_end=4640
+  _globals['_TABLEEVENT_PLAYERJOINED']._serialized_start=4183
+  _globals['_TABLEEVENT_PLAYERJOINED']._serialized_end=4234
+  _globals['_TABLEEVENT_PLAYERLEFT']._serialized_start=4236
+  _globals['_TABLEEVENT_PLAYERLEFT']._serialized_end=4319
+  _globals['_TABLEEVENT_PLAYERCHANGED']._serialized_start=4321
+  _globals['_TABLEEVENT_PLAYERCHANGED']._serialized_end=4373
+  _globals['_TABLEEVENT_GAMESTARTED']._serialized_start=4375
+  _globals['_TABLEEVENT_GAMESTARTED']._serialized_end=4426
+  _globals['_TABLEEVENT_TIMEDOUT']._serialized_start=4428
+  _globals['_TABLEEVENT_TIMEDOUT']._serialized_end=4452
+  _globals['_TABLEEVENT_SAID']._serialized_start=4454
+  _globals['_TABLEEVENT_SAID']._serialized_end=4507
+  _globals['_TABLEEVENT_GAMEENDED']._serialized_start=4509
+  _globals['_TABLEEVENT_GAMEENDED']._serialized_end=4537
+  _globals['_TABLEEVENT_REMATCHOPENED']._serialized_start=4539
+  _globals['_TABLEEVENT_REMATCHOPENED']._serialized_end=4572
+  _globals['_TABLEEVENT_SETTINGSCHANGED']._serialized_start=4574
+  _globals['_TABLEEVENT_SETTINGSCHANGED']._serialized_end=4632
+  _globals['_HINT']._serialized_start=4643
+  _globals['_HINT']._serialized_end=4814
+  _globals['_REPLAY']._serialized_start=4817
+  _globals['_REPLAY']._serialized_end=5122
+  _globals['_REPLAY_MOVE']._serialized_start=5012
+  _globals['_REPLAY_MOVE']._serialized_end=5122
+  _globals['_GAMEINFO']._serialized_start=5125
+  _globals['_GAMEINFO']._serialized_end=5376
+  _globals['_GAMEINFO_ENTRY']._serialized_start=5302
+  _globals['_GAMEINFO_ENTRY']._serialized_end=5357
 # @@protoc_insertion_point(module_scope)

@@ -9,6 +9,7 @@ from facedown.whiterose.v1 import white_rose_pb2 as _white_rose_pb2
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import duration_pb2 as _duration_pb2
 from google.protobuf import message as _message
+from google.protobuf import struct_pb2 as _struct_pb2
 from google.protobuf import timestamp_pb2 as _timestamp_pb2
 from google.protobuf.internal import containers as _containers
 from google.protobuf.internal import enum_type_wrapper as _enum_type_wrapper
@@ -42,6 +43,34 @@ TABLE_STATUS_PLAYING: TableStatus.ValueType  # 2
 TABLE_STATUS_FINISHED: TableStatus.ValueType  # 3
 Global___TableStatus: _TypeAlias = TableStatus  # noqa: Y015
 
+class _Admission:
+    ValueType = _typing.NewType("ValueType", _builtins.int)
+    V: _TypeAlias = ValueType  # noqa: Y015
+
+class _AdmissionEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Admission.ValueType], _builtins.type):
+    DESCRIPTOR: _descriptor.EnumDescriptor
+    ADMISSION_UNSPECIFIED: _Admission.ValueType  # 0
+    """As ADMISSION_CODE."""
+    ADMISSION_CODE: _Admission.ValueType  # 1
+    """Whoever has the join code."""
+    ADMISSION_LISTED: _Admission.ValueType  # 2
+    """Anyone: ListOpenTables shows the join code. So removal bars only a user."""
+    ADMISSION_CLOSED: _Admission.ValueType  # 3
+    """Only users, by an admin key. The join code still admits spectators."""
+
+class Admission(_Admission, metaclass=_AdmissionEnumTypeWrapper):
+    """Who can take a seat."""
+
+ADMISSION_UNSPECIFIED: Admission.ValueType  # 0
+"""As ADMISSION_CODE."""
+ADMISSION_CODE: Admission.ValueType  # 1
+"""Whoever has the join code."""
+ADMISSION_LISTED: Admission.ValueType  # 2
+"""Anyone: ListOpenTables shows the join code. So removal bars only a user."""
+ADMISSION_CLOSED: Admission.ValueType  # 3
+"""Only users, by an admin key. The join code still admits spectators."""
+Global___Admission: _TypeAlias = Admission  # noqa: Y015
+
 class _BotLevel:
     ValueType = _typing.NewType("ValueType", _builtins.int)
     V: _TypeAlias = ValueType  # noqa: Y015
@@ -63,6 +92,27 @@ BOT_LEVEL_DEDUCTIVE: BotLevel.ValueType  # 2
 """Reasons from what its seat has seen, and from nothing else."""
 Global___BotLevel: _TypeAlias = BotLevel  # noqa: Y015
 
+class _Mover:
+    ValueType = _typing.NewType("ValueType", _builtins.int)
+    V: _TypeAlias = ValueType  # noqa: Y015
+
+class _MoverEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Mover.ValueType], _builtins.type):
+    DESCRIPTOR: _descriptor.EnumDescriptor
+    MOVER_UNSPECIFIED: _Mover.ValueType  # 0
+    MOVER_PLAYER: _Mover.ValueType  # 1
+    MOVER_BOT: _Mover.ValueType  # 2
+    """For its own seat, or on autopilot."""
+    MOVER_CLOCK: _Mover.ValueType  # 3
+
+class Mover(_Mover, metaclass=_MoverEnumTypeWrapper): ...
+
+MOVER_UNSPECIFIED: Mover.ValueType  # 0
+MOVER_PLAYER: Mover.ValueType  # 1
+MOVER_BOT: Mover.ValueType  # 2
+"""For its own seat, or on autopilot."""
+MOVER_CLOCK: Mover.ValueType  # 3
+Global___Mover: _TypeAlias = Mover  # noqa: Y015
+
 @_typing.final
 class View(_message.Message):
     """Seats are numbered from 1, clockwise; 0 always means "nobody". A player's left
@@ -80,6 +130,7 @@ class View(_message.Message):
     PRIVATE_TEXT_FIELD_NUMBER: _builtins.int
     CRIMINAL_DANCE_FIELD_NUMBER: _builtins.int
     WHITE_ROSE_FIELD_NUMBER: _builtins.int
+    PLUGIN_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def table(self) -> Global___Table:
         """The same for everyone."""
@@ -98,6 +149,8 @@ class View(_message.Message):
     def criminal_dance(self) -> _criminal_dance_pb2.View: ...
     @_builtins.property
     def white_rose(self) -> _white_rose_pb2.View: ...
+    @_builtins.property
+    def plugin(self) -> Global___PluginView: ...
     def __init__(
         self,
         *,
@@ -107,16 +160,49 @@ class View(_message.Message):
         private_text: _abc.Iterable[_builtins.str] | None = ...,
         criminal_dance: _criminal_dance_pb2.View | None = ...,
         white_rose: _white_rose_pb2.View | None = ...,
+        plugin: Global___PluginView | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["criminal_dance", b"criminal_dance", "game", b"game", "table", b"table", "white_rose", b"white_rose", "you", b"you"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["criminal_dance", b"criminal_dance", "game", b"game", "plugin", b"plugin", "table", b"table", "white_rose", b"white_rose", "you", b"you"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["criminal_dance", b"criminal_dance", "game", b"game", "private_text", b"private_text", "public_text", b"public_text", "table", b"table", "white_rose", b"white_rose", "you", b"you"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["criminal_dance", b"criminal_dance", "game", b"game", "plugin", b"plugin", "private_text", b"private_text", "public_text", b"public_text", "table", b"table", "white_rose", b"white_rose", "you", b"you"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType_game: _TypeAlias = _typing.Literal["criminal_dance", "white_rose"]  # noqa: Y015
+    _WhichOneofReturnType_game: _TypeAlias = _typing.Literal["criminal_dance", "white_rose", "plugin"]  # noqa: Y015
     _WhichOneofArgType_game: _TypeAlias = _typing.Literal["game", b"game"]  # noqa: Y015
     def WhichOneof(self, oneof_group: _WhichOneofArgType_game) -> _WhichOneofReturnType_game | None: ...
 
 Global___View: _TypeAlias = View  # noqa: Y015
+
+@_typing.final
+class PluginView(_message.Message):
+    """A plug-in game has no messages of its own: its `plugin` fields hold JSON objects.
+    An event has a "kind" beside its facts, and an action a "question" and an "answer".
+    """
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    BOARD_FIELD_NUMBER: _builtins.int
+    SECRETS_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def board(self) -> _struct_pb2.Struct:
+        """The same for everyone."""
+
+    @_builtins.property
+    def secrets(self) -> _struct_pb2.Struct:
+        """Unset for a viewer without a seat."""
+
+    def __init__(
+        self,
+        *,
+        board: _struct_pb2.Struct | None = ...,
+        secrets: _struct_pb2.Struct | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["board", b"board", "secrets", b"secrets"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["board", b"board", "secrets", b"secrets"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___PluginView: _TypeAlias = PluginView  # noqa: Y015
 
 @_typing.final
 class Table(_message.Message):
@@ -134,6 +220,7 @@ class Table(_message.Message):
     SEED_HASH_FIELD_NUMBER: _builtins.int
     RIGGED_FIELD_NUMBER: _builtins.int
     REMATCH_TABLE_ID_FIELD_NUMBER: _builtins.int
+    START_TIME_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     version: _builtins.int
     """1 at creation, and one more with each change."""
@@ -149,7 +236,7 @@ class Table(_message.Message):
     rematch_table_id: _builtins.str
     @_builtins.property
     def settings(self) -> Global___Settings:
-        """As given at creation, without the rig."""
+        """As last set, without the rig."""
 
     @_builtins.property
     def players(self) -> _containers.RepeatedCompositeFieldContainer[Global___Player]:
@@ -162,12 +249,17 @@ class Table(_message.Message):
     @_builtins.property
     def deadline(self) -> _timestamp_pb2.Timestamp:
         """When the server will decide for them: fixed when their decisions open, and
-        moved by nothing. Unset if there is no time limit.
+        moved only by a change of Settings.decision_timeout. Unset if there is no time
+        limit. A plug-in game may set a limit of its own for a question.
         """
 
     @_builtins.property
     def winners(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
         """The winning seats, ascending, once finished."""
+
+    @_builtins.property
+    def start_time(self) -> _timestamp_pb2.Timestamp:
+        """In a lobby: when Settings.bots_after runs out."""
 
     def __init__(
         self,
@@ -184,18 +276,115 @@ class Table(_message.Message):
         seed_hash: _builtins.str = ...,
         rigged: _builtins.bool = ...,
         rematch_table_id: _builtins.str = ...,
+        start_time: _timestamp_pb2.Timestamp | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["deadline", b"deadline", "settings", b"settings"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["deadline", b"deadline", "settings", b"settings", "start_time", b"start_time"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["deadline", b"deadline", "game_id", b"game_id", "id", b"id", "players", b"players", "rematch_table_id", b"rematch_table_id", "rigged", b"rigged", "seed_hash", b"seed_hash", "settings", b"settings", "status", b"status", "version", b"version", "waiting_on", b"waiting_on", "winners", b"winners"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["deadline", b"deadline", "game_id", b"game_id", "id", b"id", "players", b"players", "rematch_table_id", b"rematch_table_id", "rigged", b"rigged", "seed_hash", b"seed_hash", "settings", b"settings", "start_time", b"start_time", "status", b"status", "version", b"version", "waiting_on", b"waiting_on", "winners", b"winners"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___Table: _TypeAlias = Table  # noqa: Y015
 
 @_typing.final
+class TableRecord(_message.Message):
+    """A table as a backend knows it: for admins and webhooks only."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    @_typing.final
+    class Seat(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        PLAYER_ID_FIELD_NUMBER: _builtins.int
+        USER_ID_FIELD_NUMBER: _builtins.int
+        LEFT_FIELD_NUMBER: _builtins.int
+        MOVES_BY_PLAYER_FIELD_NUMBER: _builtins.int
+        MOVES_BY_BOT_FIELD_NUMBER: _builtins.int
+        MOVES_BY_CLOCK_FIELD_NUMBER: _builtins.int
+        player_id: _builtins.str
+        user_id: _builtins.str
+        """Empty unless seated as a user. It stays once the game has started."""
+        left: _builtins.bool
+        """They left, or were removed, before the game ended."""
+        moves_by_player: _builtins.int
+        """Who gave the seat's answers, so that a ranking can tell a win from an absence."""
+        moves_by_bot: _builtins.int
+        moves_by_clock: _builtins.int
+        def __init__(
+            self,
+            *,
+            player_id: _builtins.str = ...,
+            user_id: _builtins.str = ...,
+            left: _builtins.bool = ...,
+            moves_by_player: _builtins.int = ...,
+            moves_by_bot: _builtins.int = ...,
+            moves_by_clock: _builtins.int = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["left", b"left", "moves_by_bot", b"moves_by_bot", "moves_by_clock", b"moves_by_clock", "moves_by_player", b"moves_by_player", "player_id", b"player_id", "user_id", b"user_id"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+    TABLE_FIELD_NUMBER: _builtins.int
+    JOIN_CODE_FIELD_NUMBER: _builtins.int
+    CREATE_TIME_FIELD_NUMBER: _builtins.int
+    WAITING_SINCE_FIELD_NUMBER: _builtins.int
+    SEATS_FIELD_NUMBER: _builtins.int
+    join_code: _builtins.str
+    @_builtins.property
+    def table(self) -> Global___Table: ...
+    @_builtins.property
+    def create_time(self) -> _timestamp_pb2.Timestamp: ...
+    @_builtins.property
+    def waiting_since(self) -> _timestamp_pb2.Timestamp:
+        """When the oldest open decision opened."""
+
+    @_builtins.property
+    def seats(self) -> _containers.RepeatedCompositeFieldContainer[Global___TableRecord.Seat]:
+        """In seat order."""
+
+    def __init__(
+        self,
+        *,
+        table: Global___Table | None = ...,
+        join_code: _builtins.str = ...,
+        create_time: _timestamp_pb2.Timestamp | None = ...,
+        waiting_since: _timestamp_pb2.Timestamp | None = ...,
+        seats: _abc.Iterable[Global___TableRecord.Seat] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["create_time", b"create_time", "table", b"table", "waiting_since", b"waiting_since"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["create_time", b"create_time", "join_code", b"join_code", "seats", b"seats", "table", b"table", "waiting_since", b"waiting_since"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___TableRecord: _TypeAlias = TableRecord  # noqa: Y015
+
+@_typing.final
 class Settings(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
+
+    @_typing.final
+    class LabelsEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        value: _builtins.str
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: _builtins.str = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
 
     DECISION_TIMEOUT_FIELD_NUMBER: _builtins.int
     BOT_DELAY_FIELD_NUMBER: _builtins.int
@@ -203,11 +392,29 @@ class Settings(_message.Message):
     RIG_FIELD_NUMBER: _builtins.int
     NO_SPECTATORS_FIELD_NUMBER: _builtins.int
     ROUND_PAUSE_FIELD_NUMBER: _builtins.int
+    GAME_ID_FIELD_NUMBER: _builtins.int
+    MAX_PLAYERS_FIELD_NUMBER: _builtins.int
+    START_WHEN_FULL_FIELD_NUMBER: _builtins.int
+    BOTS_AFTER_FIELD_NUMBER: _builtins.int
+    ADMISSION_FIELD_NUMBER: _builtins.int
+    LABELS_FIELD_NUMBER: _builtins.int
+    AWAY_AFTER_FIELD_NUMBER: _builtins.int
+    WEBHOOKS_FIELD_NUMBER: _builtins.int
     CRIMINAL_DANCE_FIELD_NUMBER: _builtins.int
     WHITE_ROSE_FIELD_NUMBER: _builtins.int
+    PLUGIN_FIELD_NUMBER: _builtins.int
     hints: _builtins.bool
     """Lets players call GetHint."""
     no_spectators: _builtins.bool
+    game_id: _builtins.str
+    """A GameInfo.id. By itself it picks that game's standard rules. A plug-in game
+    can be named in no other way.
+    """
+    max_players: _builtins.int
+    """The number of seats, within the game's range; its most if unset."""
+    start_when_full: _builtins.bool
+    """The change that takes the last seat also starts the game."""
+    admission: Global___Admission.ValueType
     @_builtins.property
     def decision_timeout(self) -> _duration_pb2.Duration:
         """Time allowed for a decision, from 1 s to 7 days. No limit if unset."""
@@ -229,9 +436,38 @@ class Settings(_message.Message):
         """
 
     @_builtins.property
+    def bots_after(self) -> _duration_pb2.Duration:
+        """From 1 s to 7 days after it is set, bots take the empty seats and the game
+        starts. If no person has a seat by then, the table is deleted.
+        """
+
+    @_builtins.property
+    def labels(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
+        """Yours to fill, and public: a title, a chat channel, a league. Up to 8 keys of
+        1 to 32 characters from a-z, 0-9, "_" and "-", with values of up to 128 code
+        points and no control characters.
+        """
+
+    @_builtins.property
+    def away_after(self) -> _duration_pb2.Duration:
+        """A person is away once their last watch has been closed, and they have changed
+        nothing, for this long: from 1 s to 7 days, and a minute if unset. Lengthen it for
+        slow games. One who never opened a watch is not away, unless they did at the table
+        that this is a rematch of: then the time counts from when the rematch opened.
+        """
+
+    @_builtins.property
+    def webhooks(self) -> Global___Webhooks:
+        """If set, the server tells its --webhook-url of this table. It needs an admin key,
+        and gets INVALID_FIELD where the server has no such address.
+        """
+
+    @_builtins.property
     def criminal_dance(self) -> _criminal_dance_pb2.Options: ...
     @_builtins.property
     def white_rose(self) -> _white_rose_pb2.Options: ...
+    @_builtins.property
+    def plugin(self) -> _struct_pb2.Struct: ...
     def __init__(
         self,
         *,
@@ -241,18 +477,72 @@ class Settings(_message.Message):
         rig: Global___Rig | None = ...,
         no_spectators: _builtins.bool = ...,
         round_pause: _duration_pb2.Duration | None = ...,
+        game_id: _builtins.str | None = ...,
+        max_players: _builtins.int | None = ...,
+        start_when_full: _builtins.bool | None = ...,
+        bots_after: _duration_pb2.Duration | None = ...,
+        admission: Global___Admission.ValueType | None = ...,
+        labels: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
+        away_after: _duration_pb2.Duration | None = ...,
+        webhooks: Global___Webhooks | None = ...,
         criminal_dance: _criminal_dance_pb2.Options | None = ...,
         white_rose: _white_rose_pb2.Options | None = ...,
+        plugin: _struct_pb2.Struct | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["bot_delay", b"bot_delay", "criminal_dance", b"criminal_dance", "decision_timeout", b"decision_timeout", "game", b"game", "rig", b"rig", "round_pause", b"round_pause", "white_rose", b"white_rose"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_admission", b"_admission", "_game_id", b"_game_id", "_max_players", b"_max_players", "_start_when_full", b"_start_when_full", "admission", b"admission", "away_after", b"away_after", "bot_delay", b"bot_delay", "bots_after", b"bots_after", "criminal_dance", b"criminal_dance", "decision_timeout", b"decision_timeout", "game", b"game", "game_id", b"game_id", "max_players", b"max_players", "plugin", b"plugin", "rig", b"rig", "round_pause", b"round_pause", "start_when_full", b"start_when_full", "webhooks", b"webhooks", "white_rose", b"white_rose"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["bot_delay", b"bot_delay", "criminal_dance", b"criminal_dance", "decision_timeout", b"decision_timeout", "game", b"game", "hints", b"hints", "no_spectators", b"no_spectators", "rig", b"rig", "round_pause", b"round_pause", "white_rose", b"white_rose"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_admission", b"_admission", "_game_id", b"_game_id", "_max_players", b"_max_players", "_start_when_full", b"_start_when_full", "admission", b"admission", "away_after", b"away_after", "bot_delay", b"bot_delay", "bots_after", b"bots_after", "criminal_dance", b"criminal_dance", "decision_timeout", b"decision_timeout", "game", b"game", "game_id", b"game_id", "hints", b"hints", "labels", b"labels", "max_players", b"max_players", "no_spectators", b"no_spectators", "plugin", b"plugin", "rig", b"rig", "round_pause", b"round_pause", "start_when_full", b"start_when_full", "webhooks", b"webhooks", "white_rose", b"white_rose"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType_game: _TypeAlias = _typing.Literal["criminal_dance", "white_rose"]  # noqa: Y015
+    _WhichOneofReturnType__admission: _TypeAlias = _typing.Literal["admission"]  # noqa: Y015
+    _WhichOneofArgType__admission: _TypeAlias = _typing.Literal["_admission", b"_admission"]  # noqa: Y015
+    _WhichOneofReturnType__game_id: _TypeAlias = _typing.Literal["game_id"]  # noqa: Y015
+    _WhichOneofArgType__game_id: _TypeAlias = _typing.Literal["_game_id", b"_game_id"]  # noqa: Y015
+    _WhichOneofReturnType__max_players: _TypeAlias = _typing.Literal["max_players"]  # noqa: Y015
+    _WhichOneofArgType__max_players: _TypeAlias = _typing.Literal["_max_players", b"_max_players"]  # noqa: Y015
+    _WhichOneofReturnType__start_when_full: _TypeAlias = _typing.Literal["start_when_full"]  # noqa: Y015
+    _WhichOneofArgType__start_when_full: _TypeAlias = _typing.Literal["_start_when_full", b"_start_when_full"]  # noqa: Y015
+    _WhichOneofReturnType_game: _TypeAlias = _typing.Literal["criminal_dance", "white_rose", "plugin"]  # noqa: Y015
     _WhichOneofArgType_game: _TypeAlias = _typing.Literal["game", b"game"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__admission) -> _WhichOneofReturnType__admission | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__game_id) -> _WhichOneofReturnType__game_id | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__max_players) -> _WhichOneofReturnType__max_players | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__start_when_full) -> _WhichOneofReturnType__start_when_full | None: ...
+    @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType_game) -> _WhichOneofReturnType_game | None: ...
 
 Global___Settings: _TypeAlias = Settings  # noqa: Y015
+
+@_typing.final
+class Webhooks(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    LANGUAGE_FIELD_NUMBER: _builtins.int
+    RESULTS_ONLY_FIELD_NUMBER: _builtins.int
+    WHISPERS_FIELD_NUMBER: _builtins.int
+    language: _builtins.str
+    """For their text fields."""
+    results_only: _builtins.bool
+    """Send only "table.finished"."""
+    whispers: _builtins.bool
+    """Fill Webhook.Data.whispers, which hold secrets."""
+    def __init__(
+        self,
+        *,
+        language: _builtins.str = ...,
+        results_only: _builtins.bool = ...,
+        whispers: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["language", b"language", "results_only", b"results_only", "whispers", b"whispers"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Webhooks: _TypeAlias = Webhooks  # noqa: Y015
 
 @_typing.final
 class Rig(_message.Message):
@@ -298,6 +588,8 @@ class Player(_message.Message):
     HOST_FIELD_NUMBER: _builtins.int
     BOT_FIELD_NUMBER: _builtins.int
     AUTOPILOT_FIELD_NUMBER: _builtins.int
+    DATA_FIELD_NUMBER: _builtins.int
+    MUTED_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     """Public and fixed, whereas the seat can change in the lobby."""
     seat: _builtins.int
@@ -307,6 +599,10 @@ class Player(_message.Message):
     """Set if a bot owns the seat."""
     autopilot: _builtins.bool
     """A deductive bot plays the seat. Its owner may still answer first."""
+    data: _builtins.str
+    """The frontend's own, and public: an avatar, a color, "ready". Up to 256 bytes."""
+    muted: _builtins.bool
+    """Set only while they may not speak."""
     def __init__(
         self,
         *,
@@ -316,14 +612,25 @@ class Player(_message.Message):
         host: _builtins.bool = ...,
         bot: Global___BotLevel.ValueType | None = ...,
         autopilot: _builtins.bool = ...,
+        data: _builtins.str | None = ...,
+        muted: _builtins.bool | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_bot", b"_bot", "bot", b"bot"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_bot", b"_bot", "_data", b"_data", "_muted", b"_muted", "bot", b"bot", "data", b"data", "muted", b"muted"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_bot", b"_bot", "autopilot", b"autopilot", "bot", b"bot", "host", b"host", "id", b"id", "name", b"name", "seat", b"seat"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_bot", b"_bot", "_data", b"_data", "_muted", b"_muted", "autopilot", b"autopilot", "bot", b"bot", "data", b"data", "host", b"host", "id", b"id", "muted", b"muted", "name", b"name", "seat", b"seat"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__bot: _TypeAlias = _typing.Literal["bot"]  # noqa: Y015
     _WhichOneofArgType__bot: _TypeAlias = _typing.Literal["_bot", b"_bot"]  # noqa: Y015
+    _WhichOneofReturnType__data: _TypeAlias = _typing.Literal["data"]  # noqa: Y015
+    _WhichOneofArgType__data: _TypeAlias = _typing.Literal["_data", b"_data"]  # noqa: Y015
+    _WhichOneofReturnType__muted: _TypeAlias = _typing.Literal["muted"]  # noqa: Y015
+    _WhichOneofArgType__muted: _TypeAlias = _typing.Literal["_muted", b"_muted"]  # noqa: Y015
+    @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__bot) -> _WhichOneofReturnType__bot | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__data) -> _WhichOneofReturnType__data | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__muted) -> _WhichOneofReturnType__muted | None: ...
 
 Global___Player: _TypeAlias = Player  # noqa: Y015
 
@@ -377,9 +684,77 @@ Global___Viewer: _TypeAlias = Viewer  # noqa: Y015
 class Decision(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
+    @_typing.final
+    class Pick(_message.Message):
+        """Several of the items, each once, in any order."""
+
+        DESCRIPTOR: _descriptor.Descriptor
+
+        ITEMS_FIELD_NUMBER: _builtins.int
+        MIN_COUNT_FIELD_NUMBER: _builtins.int
+        MAX_COUNT_FIELD_NUMBER: _builtins.int
+        min_count: _builtins.int
+        max_count: _builtins.int
+        @_builtins.property
+        def items(self) -> _containers.RepeatedCompositeFieldContainer[Global___Choice]: ...
+        def __init__(
+            self,
+            *,
+            items: _abc.Iterable[Global___Choice] | None = ...,
+            min_count: _builtins.int = ...,
+            max_count: _builtins.int = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["items", b"items", "max_count", b"max_count", "min_count", b"min_count"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+    @_typing.final
+    class Number(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        MIN_FIELD_NUMBER: _builtins.int
+        MAX_FIELD_NUMBER: _builtins.int
+        min: _builtins.int
+        max: _builtins.int
+        def __init__(
+            self,
+            *,
+            min: _builtins.int = ...,
+            max: _builtins.int = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["max", b"max", "min", b"min"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+    @_typing.final
+    class Text(_message.Message):
+        """One line, checked as a line of chat is."""
+
+        DESCRIPTOR: _descriptor.Descriptor
+
+        MAX_LENGTH_FIELD_NUMBER: _builtins.int
+        max_length: _builtins.int
+        def __init__(
+            self,
+            *,
+            max_length: _builtins.int = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["max_length", b"max_length"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
     ID_FIELD_NUMBER: _builtins.int
     CHOICES_FIELD_NUMBER: _builtins.int
     PROMPT_FIELD_NUMBER: _builtins.int
+    PICK_FIELD_NUMBER: _builtins.int
+    NUMBER_FIELD_NUMBER: _builtins.int
+    TEXT_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     """Opaque, and this seat's own. It stays the same until the decision is
     answered, and never recurs.
@@ -388,20 +763,33 @@ class Decision(_message.Message):
     """Text: the question."""
     @_builtins.property
     def choices(self) -> _containers.RepeatedCompositeFieldContainer[Global___Choice]:
-        """Every legal answer, each once, in an order that depends only on the answers."""
+        """Every legal answer, each once, in an order that depends only on the answers. With
+        an input: only some, and at least one, so any frontend can still play.
+        """
 
+    @_builtins.property
+    def pick(self) -> Global___Decision.Pick: ...
+    @_builtins.property
+    def number(self) -> Global___Decision.Number: ...
+    @_builtins.property
+    def text(self) -> Global___Decision.Text: ...
     def __init__(
         self,
         *,
         id: _builtins.str = ...,
         choices: _abc.Iterable[Global___Choice] | None = ...,
         prompt: _builtins.str = ...,
+        pick: Global___Decision.Pick | None = ...,
+        number: Global___Decision.Number | None = ...,
+        text: Global___Decision.Text | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["input", b"input", "number", b"number", "pick", b"pick", "text", b"text"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["choices", b"choices", "id", b"id", "prompt", b"prompt"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["choices", b"choices", "id", b"id", "input", b"input", "number", b"number", "pick", b"pick", "prompt", b"prompt", "text", b"text"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
+    _WhichOneofReturnType_input: _TypeAlias = _typing.Literal["pick", "number", "text"]  # noqa: Y015
+    _WhichOneofArgType_input: _TypeAlias = _typing.Literal["input", b"input"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType_input) -> _WhichOneofReturnType_input | None: ...
 
 Global___Decision: _TypeAlias = Decision  # noqa: Y015
 
@@ -413,6 +801,7 @@ class Choice(_message.Message):
     LABEL_FIELD_NUMBER: _builtins.int
     KEY_FIELD_NUMBER: _builtins.int
     GROUP_FIELD_NUMBER: _builtins.int
+    SEAT_FIELD_NUMBER: _builtins.int
     label: _builtins.str
     """Text: a caption for a button."""
     key: _builtins.str
@@ -421,6 +810,8 @@ class Choice(_message.Message):
     """
     group: _builtins.str
     """Text: a heading shared by the choices that differ only in their target."""
+    seat: _builtins.int
+    """In a plug-in game: the seat that this choice points at, if it does."""
     @_builtins.property
     def action(self) -> Global___GameAction: ...
     def __init__(
@@ -430,12 +821,15 @@ class Choice(_message.Message):
         label: _builtins.str = ...,
         key: _builtins.str = ...,
         group: _builtins.str = ...,
+        seat: _builtins.int | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["action", b"action"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_seat", b"_seat", "action", b"action", "seat", b"seat"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["action", b"action", "group", b"group", "key", b"key", "label", b"label"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_seat", b"_seat", "action", b"action", "group", b"group", "key", b"key", "label", b"label", "seat", b"seat"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
+    _WhichOneofReturnType__seat: _TypeAlias = _typing.Literal["seat"]  # noqa: Y015
+    _WhichOneofArgType__seat: _TypeAlias = _typing.Literal["_seat", b"_seat"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__seat) -> _WhichOneofReturnType__seat | None: ...
 
 Global___Choice: _TypeAlias = Choice  # noqa: Y015
 
@@ -445,21 +839,25 @@ class GameAction(_message.Message):
 
     CRIMINAL_DANCE_FIELD_NUMBER: _builtins.int
     WHITE_ROSE_FIELD_NUMBER: _builtins.int
+    PLUGIN_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def criminal_dance(self) -> _criminal_dance_pb2.Action: ...
     @_builtins.property
     def white_rose(self) -> _white_rose_pb2.Action: ...
+    @_builtins.property
+    def plugin(self) -> _struct_pb2.Struct: ...
     def __init__(
         self,
         *,
         criminal_dance: _criminal_dance_pb2.Action | None = ...,
         white_rose: _white_rose_pb2.Action | None = ...,
+        plugin: _struct_pb2.Struct | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["criminal_dance", b"criminal_dance", "game", b"game", "white_rose", b"white_rose"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["criminal_dance", b"criminal_dance", "game", b"game", "plugin", b"plugin", "white_rose", b"white_rose"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["criminal_dance", b"criminal_dance", "game", b"game", "white_rose", b"white_rose"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["criminal_dance", b"criminal_dance", "game", b"game", "plugin", b"plugin", "white_rose", b"white_rose"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType_game: _TypeAlias = _typing.Literal["criminal_dance", "white_rose"]  # noqa: Y015
+    _WhichOneofReturnType_game: _TypeAlias = _typing.Literal["criminal_dance", "white_rose", "plugin"]  # noqa: Y015
     _WhichOneofArgType_game: _TypeAlias = _typing.Literal["game", b"game"]  # noqa: Y015
     def WhichOneof(self, oneof_group: _WhichOneofArgType_game) -> _WhichOneofReturnType_game | None: ...
 
@@ -494,23 +892,29 @@ class TableEvent(_message.Message):
         DESCRIPTOR: _descriptor.Descriptor
 
         PLAYER_FIELD_NUMBER: _builtins.int
+        REMOVED_FIELD_NUMBER: _builtins.int
+        removed: _builtins.bool
+        """Set if someone else removed them."""
         @_builtins.property
         def player(self) -> Global___Player: ...
         def __init__(
             self,
             *,
             player: Global___Player | None = ...,
+            removed: _builtins.bool | None = ...,
         ) -> None: ...
-        _HasFieldArgType: _TypeAlias = _typing.Literal["player", b"player"]  # noqa: Y015
+        _HasFieldArgType: _TypeAlias = _typing.Literal["_removed", b"_removed", "player", b"player", "removed", b"removed"]  # noqa: Y015
         def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-        _ClearFieldArgType: _TypeAlias = _typing.Literal["player", b"player"]  # noqa: Y015
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["_removed", b"_removed", "player", b"player", "removed", b"removed"]  # noqa: Y015
         def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-        def WhichOneof(self, oneof_group: _Never) -> None: ...
+        _WhichOneofReturnType__removed: _TypeAlias = _typing.Literal["removed"]  # noqa: Y015
+        _WhichOneofArgType__removed: _TypeAlias = _typing.Literal["_removed", b"_removed"]  # noqa: Y015
+        def WhichOneof(self, oneof_group: _WhichOneofArgType__removed) -> _WhichOneofReturnType__removed | None: ...
 
     @_typing.final
     class PlayerChanged(_message.Message):
-        """The player became the host, went on or off autopilot, or took the seat of
-        one who left.
+        """The player became the host, went on or off autopilot, took the seat of one who
+        left, or was changed by UpdatePlayer.
         """
 
         DESCRIPTOR: _descriptor.Descriptor
@@ -627,6 +1031,24 @@ class TableEvent(_message.Message):
         def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
         def WhichOneof(self, oneof_group: _Never) -> None: ...
 
+    @_typing.final
+    class SettingsChanged(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        SETTINGS_FIELD_NUMBER: _builtins.int
+        @_builtins.property
+        def settings(self) -> Global___Settings: ...
+        def __init__(
+            self,
+            *,
+            settings: Global___Settings | None = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _typing.Literal["settings", b"settings"]  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["settings", b"settings"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
     VERSION_FIELD_NUMBER: _builtins.int
     INDEX_FIELD_NUMBER: _builtins.int
     TIME_FIELD_NUMBER: _builtins.int
@@ -634,6 +1056,7 @@ class TableEvent(_message.Message):
     PRIVATE_TO_FIELD_NUMBER: _builtins.int
     CRIMINAL_DANCE_FIELD_NUMBER: _builtins.int
     WHITE_ROSE_FIELD_NUMBER: _builtins.int
+    PLUGIN_FIELD_NUMBER: _builtins.int
     PLAYER_JOINED_FIELD_NUMBER: _builtins.int
     PLAYER_LEFT_FIELD_NUMBER: _builtins.int
     PLAYER_CHANGED_FIELD_NUMBER: _builtins.int
@@ -642,6 +1065,7 @@ class TableEvent(_message.Message):
     SAID_FIELD_NUMBER: _builtins.int
     GAME_ENDED_FIELD_NUMBER: _builtins.int
     REMATCH_OPENED_FIELD_NUMBER: _builtins.int
+    SETTINGS_CHANGED_FIELD_NUMBER: _builtins.int
     version: _builtins.int
     """The table version that it belongs to, and its place, from 0, among the
     events of that version that this viewer sees. The pair identifies it.
@@ -660,6 +1084,8 @@ class TableEvent(_message.Message):
     @_builtins.property
     def white_rose(self) -> _white_rose_pb2.Event: ...
     @_builtins.property
+    def plugin(self) -> _struct_pb2.Struct: ...
+    @_builtins.property
     def player_joined(self) -> Global___TableEvent.PlayerJoined: ...
     @_builtins.property
     def player_left(self) -> Global___TableEvent.PlayerLeft: ...
@@ -675,6 +1101,8 @@ class TableEvent(_message.Message):
     def game_ended(self) -> Global___TableEvent.GameEnded: ...
     @_builtins.property
     def rematch_opened(self) -> Global___TableEvent.RematchOpened: ...
+    @_builtins.property
+    def settings_changed(self) -> Global___TableEvent.SettingsChanged: ...
     def __init__(
         self,
         *,
@@ -685,6 +1113,7 @@ class TableEvent(_message.Message):
         private_to: _abc.Iterable[_builtins.int] | None = ...,
         criminal_dance: _criminal_dance_pb2.Event | None = ...,
         white_rose: _white_rose_pb2.Event | None = ...,
+        plugin: _struct_pb2.Struct | None = ...,
         player_joined: Global___TableEvent.PlayerJoined | None = ...,
         player_left: Global___TableEvent.PlayerLeft | None = ...,
         player_changed: Global___TableEvent.PlayerChanged | None = ...,
@@ -693,12 +1122,13 @@ class TableEvent(_message.Message):
         said: Global___TableEvent.Said | None = ...,
         game_ended: Global___TableEvent.GameEnded | None = ...,
         rematch_opened: Global___TableEvent.RematchOpened | None = ...,
+        settings_changed: Global___TableEvent.SettingsChanged | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["criminal_dance", b"criminal_dance", "game_ended", b"game_ended", "game_started", b"game_started", "kind", b"kind", "player_changed", b"player_changed", "player_joined", b"player_joined", "player_left", b"player_left", "rematch_opened", b"rematch_opened", "said", b"said", "time", b"time", "timed_out", b"timed_out", "white_rose", b"white_rose"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["criminal_dance", b"criminal_dance", "game_ended", b"game_ended", "game_started", b"game_started", "kind", b"kind", "player_changed", b"player_changed", "player_joined", b"player_joined", "player_left", b"player_left", "plugin", b"plugin", "rematch_opened", b"rematch_opened", "said", b"said", "settings_changed", b"settings_changed", "time", b"time", "timed_out", b"timed_out", "white_rose", b"white_rose"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["criminal_dance", b"criminal_dance", "game_ended", b"game_ended", "game_started", b"game_started", "index", b"index", "kind", b"kind", "player_changed", b"player_changed", "player_joined", b"player_joined", "player_left", b"player_left", "private_to", b"private_to", "rematch_opened", b"rematch_opened", "said", b"said", "text", b"text", "time", b"time", "timed_out", b"timed_out", "version", b"version", "white_rose", b"white_rose"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["criminal_dance", b"criminal_dance", "game_ended", b"game_ended", "game_started", b"game_started", "index", b"index", "kind", b"kind", "player_changed", b"player_changed", "player_joined", b"player_joined", "player_left", b"player_left", "plugin", b"plugin", "private_to", b"private_to", "rematch_opened", b"rematch_opened", "said", b"said", "settings_changed", b"settings_changed", "text", b"text", "time", b"time", "timed_out", b"timed_out", "version", b"version", "white_rose", b"white_rose"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType_kind: _TypeAlias = _typing.Literal["criminal_dance", "white_rose", "player_joined", "player_left", "player_changed", "game_started", "timed_out", "said", "game_ended", "rematch_opened"]  # noqa: Y015
+    _WhichOneofReturnType_kind: _TypeAlias = _typing.Literal["criminal_dance", "white_rose", "plugin", "player_joined", "player_left", "player_changed", "game_started", "timed_out", "said", "game_ended", "rematch_opened", "settings_changed"]  # noqa: Y015
     _WhichOneofArgType_kind: _TypeAlias = _typing.Literal["kind", b"kind"]  # noqa: Y015
     def WhichOneof(self, oneof_group: _WhichOneofArgType_kind) -> _WhichOneofReturnType_kind | None: ...
 
@@ -751,8 +1181,10 @@ class Replay(_message.Message):
         VERSION_FIELD_NUMBER: _builtins.int
         SEAT_FIELD_NUMBER: _builtins.int
         ACTION_FIELD_NUMBER: _builtins.int
+        BY_FIELD_NUMBER: _builtins.int
         version: _builtins.int
         seat: _builtins.int
+        by: Global___Mover.ValueType
         @_builtins.property
         def action(self) -> Global___GameAction: ...
         def __init__(
@@ -761,10 +1193,11 @@ class Replay(_message.Message):
             version: _builtins.int = ...,
             seat: _builtins.int = ...,
             action: Global___GameAction | None = ...,
+            by: Global___Mover.ValueType = ...,
         ) -> None: ...
         _HasFieldArgType: _TypeAlias = _typing.Literal["action", b"action"]  # noqa: Y015
         def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-        _ClearFieldArgType: _TypeAlias = _typing.Literal["action", b"action", "seat", b"seat", "version", b"version"]  # noqa: Y015
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["action", b"action", "by", b"by", "seat", b"seat", "version", b"version"]  # noqa: Y015
         def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
         def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -843,13 +1276,18 @@ class GameInfo(_message.Message):
     NAME_FIELD_NUMBER: _builtins.int
     DESCRIPTION_FIELD_NUMBER: _builtins.int
     GLOSSARY_FIELD_NUMBER: _builtins.int
+    OPTIONS_SCHEMA_FIELD_NUMBER: _builtins.int
     id: _builtins.str
-    """"criminal_dance" or "white_rose": its field's name in Settings and View."""
+    """For a built-in game, such as "white_rose", also its field's name in Settings
+    and View.
+    """
     min_players: _builtins.int
     max_players: _builtins.int
     name: _builtins.str
     """Text, as are the names and descriptions below."""
     description: _builtins.str
+    options_schema: _builtins.str
+    """Set for a plug-in game only: a JSON Schema of its options."""
     @_builtins.property
     def glossary(self) -> _containers.RepeatedCompositeFieldContainer[Global___GameInfo.Entry]:
         """Its cards and skills."""
@@ -863,11 +1301,14 @@ class GameInfo(_message.Message):
         name: _builtins.str = ...,
         description: _builtins.str = ...,
         glossary: _abc.Iterable[Global___GameInfo.Entry] | None = ...,
+        options_schema: _builtins.str | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_options_schema", b"_options_schema", "options_schema", b"options_schema"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["description", b"description", "glossary", b"glossary", "id", b"id", "max_players", b"max_players", "min_players", b"min_players", "name", b"name"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_options_schema", b"_options_schema", "description", b"description", "glossary", b"glossary", "id", b"id", "max_players", b"max_players", "min_players", b"min_players", "name", b"name", "options_schema", b"options_schema"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
+    _WhichOneofReturnType__options_schema: _TypeAlias = _typing.Literal["options_schema"]  # noqa: Y015
+    _WhichOneofArgType__options_schema: _TypeAlias = _typing.Literal["_options_schema", b"_options_schema"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__options_schema) -> _WhichOneofReturnType__options_schema | None: ...
 
 Global___GameInfo: _TypeAlias = GameInfo  # noqa: Y015

@@ -6,6 +6,7 @@ isort:skip_file
 from collections import abc as _abc
 from facedown.v1 import table_pb2 as _table_pb2
 from google.protobuf import descriptor as _descriptor
+from google.protobuf import field_mask_pb2 as _field_mask_pb2
 from google.protobuf import message as _message
 from google.protobuf import timestamp_pb2 as _timestamp_pb2
 from google.protobuf.internal import containers as _containers
@@ -119,32 +120,44 @@ class JoinTableRequest(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
     JOIN_CODE_FIELD_NUMBER: _builtins.int
+    TABLE_ID_FIELD_NUMBER: _builtins.int
     PLAYER_NAME_FIELD_NUMBER: _builtins.int
     SPECTATE_FIELD_NUMBER: _builtins.int
     REQUEST_ID_FIELD_NUMBER: _builtins.int
     LANGUAGE_FIELD_NUMBER: _builtins.int
+    FOLLOW_REMATCH_FIELD_NUMBER: _builtins.int
     join_code: _builtins.str
-    """Letter case, spaces, dashes and full-width forms make no difference."""
+    """Letter case, spaces, dashes, full-width forms and the punctuation round it make
+    no difference, and an invitation's whole link will do.
+    """
+    table_id: _builtins.str
+    """In the code's place, with an admin key."""
     player_name: _builtins.str
-    """1 to 32 code points once trimmed and in NFC, with no control characters.
-    Unique at the table, whatever its letter case or width. Ignored for a
-    spectator.
+    """1 to 32 code points once trimmed and in NFC, with no control characters. It must
+    not look like another at the table; a user's gets a number added if it does.
+    Ignored for a spectator.
     """
     spectate: _builtins.bool
     request_id: _builtins.str
     language: _builtins.str
+    follow_rematch: _builtins.bool
+    """Goes on to the table's latest rematch, so that one invitation lasts the evening.
+    It gets TABLE_NOT_FOUND if a person has been removed from any rematch on the way.
+    """
     def __init__(
         self,
         *,
         join_code: _builtins.str = ...,
+        table_id: _builtins.str = ...,
         player_name: _builtins.str = ...,
         spectate: _builtins.bool = ...,
         request_id: _builtins.str = ...,
         language: _builtins.str = ...,
+        follow_rematch: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["join_code", b"join_code", "language", b"language", "player_name", b"player_name", "request_id", b"request_id", "spectate", b"spectate"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["follow_rematch", b"follow_rematch", "join_code", b"join_code", "language", b"language", "player_name", b"player_name", "request_id", b"request_id", "spectate", b"spectate", "table_id", b"table_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -174,23 +187,417 @@ class JoinTableResponse(_message.Message):
 Global___JoinTableResponse: _TypeAlias = JoinTableResponse  # noqa: Y015
 
 @_typing.final
-class LeaveTableRequest(_message.Message):
+class ListOpenTablesRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    GAME_ID_FIELD_NUMBER: _builtins.int
+    LABEL_FIELD_NUMBER: _builtins.int
+    PAGE_SIZE_FIELD_NUMBER: _builtins.int
+    game_id: _builtins.str
+    """Each narrows the list, if set."""
+    label: _builtins.str
+    """"key=value"."""
+    page_size: _builtins.int
+    """20 if unset; more than 100 counts as 100."""
+    def __init__(
+        self,
+        *,
+        game_id: _builtins.str = ...,
+        label: _builtins.str = ...,
+        page_size: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["game_id", b"game_id", "label", b"label", "page_size", b"page_size"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ListOpenTablesRequest: _TypeAlias = ListOpenTablesRequest  # noqa: Y015
+
+@_typing.final
+class ListOpenTablesResponse(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    @_typing.final
+    class OpenTable(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        JOIN_CODE_FIELD_NUMBER: _builtins.int
+        GAME_ID_FIELD_NUMBER: _builtins.int
+        SETTINGS_FIELD_NUMBER: _builtins.int
+        PLAYERS_FIELD_NUMBER: _builtins.int
+        MAX_PLAYERS_FIELD_NUMBER: _builtins.int
+        HOST_NAME_FIELD_NUMBER: _builtins.int
+        join_code: _builtins.str
+        game_id: _builtins.str
+        players: _builtins.int
+        max_players: _builtins.int
+        host_name: _builtins.str
+        """Empty for a host without a seat."""
+        @_builtins.property
+        def settings(self) -> _table_pb2.Settings: ...
+        def __init__(
+            self,
+            *,
+            join_code: _builtins.str = ...,
+            game_id: _builtins.str = ...,
+            settings: _table_pb2.Settings | None = ...,
+            players: _builtins.int = ...,
+            max_players: _builtins.int = ...,
+            host_name: _builtins.str = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _typing.Literal["settings", b"settings"]  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["game_id", b"game_id", "host_name", b"host_name", "join_code", b"join_code", "max_players", b"max_players", "players", b"players", "settings", b"settings"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+    TABLES_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def tables(self) -> _containers.RepeatedCompositeFieldContainer[Global___ListOpenTablesResponse.OpenTable]: ...
+    def __init__(
+        self,
+        *,
+        tables: _abc.Iterable[Global___ListOpenTablesResponse.OpenTable] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["tables", b"tables"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ListOpenTablesResponse: _TypeAlias = ListOpenTablesResponse  # noqa: Y015
+
+@_typing.final
+class QuickMatchRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SETTINGS_FIELD_NUMBER: _builtins.int
+    PLAYER_NAME_FIELD_NUMBER: _builtins.int
+    REQUEST_ID_FIELD_NUMBER: _builtins.int
+    LANGUAGE_FIELD_NUMBER: _builtins.int
+    player_name: _builtins.str
+    """If it is taken at the table, a number is added."""
+    request_id: _builtins.str
+    language: _builtins.str
+    @_builtins.property
+    def settings(self) -> _table_pb2.Settings:
+        """If unset, max_players is the game's fewest, bots_after 30 s and decision_timeout
+        60 s. The table gets start_when_full and ADMISSION_CLOSED, and takes no rig. Use
+        labels to keep pools apart, as by skill or language. Settings are compared with
+        those defaults filled in, however the game is named. Callers with an admin key
+        are matched only with each other.
+        """
+
+    def __init__(
+        self,
+        *,
+        settings: _table_pb2.Settings | None = ...,
+        player_name: _builtins.str = ...,
+        request_id: _builtins.str = ...,
+        language: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["settings", b"settings"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["language", b"language", "player_name", b"player_name", "request_id", b"request_id", "settings", b"settings"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___QuickMatchRequest: _TypeAlias = QuickMatchRequest  # noqa: Y015
+
+@_typing.final
+class QuickMatchResponse(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TOKEN_FIELD_NUMBER: _builtins.int
+    VIEW_FIELD_NUMBER: _builtins.int
+    token: _builtins.str
+    @_builtins.property
+    def view(self) -> _table_pb2.View: ...
+    def __init__(
+        self,
+        *,
+        token: _builtins.str = ...,
+        view: _table_pb2.View | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["view", b"view"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["token", b"token", "view", b"view"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___QuickMatchResponse: _TypeAlias = QuickMatchResponse  # noqa: Y015
+
+@_typing.final
+class ListTablesRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    USER_ID_FIELD_NUMBER: _builtins.int
+    LABEL_FIELD_NUMBER: _builtins.int
+    STATUS_FIELD_NUMBER: _builtins.int
+    PAGE_SIZE_FIELD_NUMBER: _builtins.int
+    PAGE_TOKEN_FIELD_NUMBER: _builtins.int
+    user_id: _builtins.str
+    """Each narrows the list, if set. A user who left a table is no longer at it."""
+    label: _builtins.str
+    """"key=value". It matches only tables created with an admin key, and their
+    rematches, as anyone else could forge a label.
+    """
+    status: _table_pb2.TableStatus.ValueType
+    page_size: _builtins.int
+    """50 if unset; more than 200 counts as 200."""
+    page_token: _builtins.str
+    def __init__(
+        self,
+        *,
+        user_id: _builtins.str = ...,
+        label: _builtins.str = ...,
+        status: _table_pb2.TableStatus.ValueType = ...,
+        page_size: _builtins.int = ...,
+        page_token: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["label", b"label", "page_size", b"page_size", "page_token", b"page_token", "status", b"status", "user_id", b"user_id"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ListTablesRequest: _TypeAlias = ListTablesRequest  # noqa: Y015
+
+@_typing.final
+class ListTablesResponse(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TABLES_FIELD_NUMBER: _builtins.int
+    NEXT_PAGE_TOKEN_FIELD_NUMBER: _builtins.int
+    next_page_token: _builtins.str
+    """Empty on the last page."""
+    @_builtins.property
+    def tables(self) -> _containers.RepeatedCompositeFieldContainer[_table_pb2.TableRecord]:
+        """May be short, or empty, before the last page."""
+
+    def __init__(
+        self,
+        *,
+        tables: _abc.Iterable[_table_pb2.TableRecord] | None = ...,
+        next_page_token: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["next_page_token", b"next_page_token", "tables", b"tables"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ListTablesResponse: _TypeAlias = ListTablesResponse  # noqa: Y015
+
+@_typing.final
+class IssueTokenRequest(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
     TABLE_ID_FIELD_NUMBER: _builtins.int
     PLAYER_ID_FIELD_NUMBER: _builtins.int
+    REVOKE_OTHERS_FIELD_NUMBER: _builtins.int
     table_id: _builtins.str
     player_id: _builtins.str
-    """The caller if empty. Only the host may name someone else."""
+    """The user's seat if empty."""
+    revoke_others: _builtins.bool
+    """The seat's other tokens get BAD_TOKEN from now on, and their watches end."""
     def __init__(
         self,
         *,
         table_id: _builtins.str = ...,
         player_id: _builtins.str = ...,
+        revoke_others: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["player_id", b"player_id", "table_id", b"table_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["player_id", b"player_id", "revoke_others", b"revoke_others", "table_id", b"table_id"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___IssueTokenRequest: _TypeAlias = IssueTokenRequest  # noqa: Y015
+
+@_typing.final
+class IssueTokenResponse(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TOKEN_FIELD_NUMBER: _builtins.int
+    token: _builtins.str
+    def __init__(
+        self,
+        *,
+        token: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["token", b"token"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___IssueTokenResponse: _TypeAlias = IssueTokenResponse  # noqa: Y015
+
+@_typing.final
+class UpdateSettingsRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TABLE_ID_FIELD_NUMBER: _builtins.int
+    SETTINGS_FIELD_NUMBER: _builtins.int
+    UPDATE_MASK_FIELD_NUMBER: _builtins.int
+    LANGUAGE_FIELD_NUMBER: _builtins.int
+    table_id: _builtins.str
+    language: _builtins.str
+    @_builtins.property
+    def settings(self) -> _table_pb2.Settings: ...
+    @_builtins.property
+    def update_mask(self) -> _field_mask_pb2.FieldMask:
+        """Required: fields of Settings itself, such as "hints" or "white_rose". One that is
+        named here and unset in `settings` is cleared. Naming game_id or a game's options
+        replaces both.
+        """
+
+    def __init__(
+        self,
+        *,
+        table_id: _builtins.str = ...,
+        settings: _table_pb2.Settings | None = ...,
+        update_mask: _field_mask_pb2.FieldMask | None = ...,
+        language: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["settings", b"settings", "update_mask", b"update_mask"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["language", b"language", "settings", b"settings", "table_id", b"table_id", "update_mask", b"update_mask"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___UpdateSettingsRequest: _TypeAlias = UpdateSettingsRequest  # noqa: Y015
+
+@_typing.final
+class UpdateSettingsResponse(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    VIEW_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def view(self) -> _table_pb2.View: ...
+    def __init__(
+        self,
+        *,
+        view: _table_pb2.View | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["view", b"view"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["view", b"view"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___UpdateSettingsResponse: _TypeAlias = UpdateSettingsResponse  # noqa: Y015
+
+@_typing.final
+class UpdatePlayerRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TABLE_ID_FIELD_NUMBER: _builtins.int
+    PLAYER_ID_FIELD_NUMBER: _builtins.int
+    NAME_FIELD_NUMBER: _builtins.int
+    DATA_FIELD_NUMBER: _builtins.int
+    SEAT_FIELD_NUMBER: _builtins.int
+    MUTED_FIELD_NUMBER: _builtins.int
+    MAKE_HOST_FIELD_NUMBER: _builtins.int
+    LANGUAGE_FIELD_NUMBER: _builtins.int
+    table_id: _builtins.str
+    player_id: _builtins.str
+    """The caller if empty. Only the host may name someone else."""
+    name: _builtins.str
+    """In the lobby."""
+    data: _builtins.str
+    seat: _builtins.int
+    """Host only, in the lobby: moves them to this seat, and those between move along."""
+    muted: _builtins.bool
+    """Host only. It carries over to a rematch."""
+    make_host: _builtins.bool
+    """Makes this person the host. The host may hand the role on. A player may take
+    it from a host who has a seat and is away; otherwise they get HOST_ONLY. A host
+    without a seat who hands it on loses their token.
+    """
+    language: _builtins.str
+    def __init__(
+        self,
+        *,
+        table_id: _builtins.str = ...,
+        player_id: _builtins.str = ...,
+        name: _builtins.str | None = ...,
+        data: _builtins.str | None = ...,
+        seat: _builtins.int | None = ...,
+        muted: _builtins.bool | None = ...,
+        make_host: _builtins.bool = ...,
+        language: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_data", b"_data", "_muted", b"_muted", "_name", b"_name", "_seat", b"_seat", "data", b"data", "muted", b"muted", "name", b"name", "seat", b"seat"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_data", b"_data", "_muted", b"_muted", "_name", b"_name", "_seat", b"_seat", "data", b"data", "language", b"language", "make_host", b"make_host", "muted", b"muted", "name", b"name", "player_id", b"player_id", "seat", b"seat", "table_id", b"table_id"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__data: _TypeAlias = _typing.Literal["data"]  # noqa: Y015
+    _WhichOneofArgType__data: _TypeAlias = _typing.Literal["_data", b"_data"]  # noqa: Y015
+    _WhichOneofReturnType__muted: _TypeAlias = _typing.Literal["muted"]  # noqa: Y015
+    _WhichOneofArgType__muted: _TypeAlias = _typing.Literal["_muted", b"_muted"]  # noqa: Y015
+    _WhichOneofReturnType__name: _TypeAlias = _typing.Literal["name"]  # noqa: Y015
+    _WhichOneofArgType__name: _TypeAlias = _typing.Literal["_name", b"_name"]  # noqa: Y015
+    _WhichOneofReturnType__seat: _TypeAlias = _typing.Literal["seat"]  # noqa: Y015
+    _WhichOneofArgType__seat: _TypeAlias = _typing.Literal["_seat", b"_seat"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__data) -> _WhichOneofReturnType__data | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__muted) -> _WhichOneofReturnType__muted | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__name) -> _WhichOneofReturnType__name | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__seat) -> _WhichOneofReturnType__seat | None: ...
+
+Global___UpdatePlayerRequest: _TypeAlias = UpdatePlayerRequest  # noqa: Y015
+
+@_typing.final
+class UpdatePlayerResponse(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    VIEW_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def view(self) -> _table_pb2.View: ...
+    def __init__(
+        self,
+        *,
+        view: _table_pb2.View | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["view", b"view"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["view", b"view"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___UpdatePlayerResponse: _TypeAlias = UpdatePlayerResponse  # noqa: Y015
+
+@_typing.final
+class LeaveTableRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TABLE_ID_FIELD_NUMBER: _builtins.int
+    PLAYER_ID_FIELD_NUMBER: _builtins.int
+    ALSO_REMATCH_FIELD_NUMBER: _builtins.int
+    table_id: _builtins.str
+    player_id: _builtins.str
+    """The caller if empty. Only the host may name someone else."""
+    also_rematch: _builtins.bool
+    """Does the same at the table's rematch, if it has one and they are still at it. Set
+    it when a person means to go: otherwise the next game waits for them.
+    """
+    def __init__(
+        self,
+        *,
+        table_id: _builtins.str = ...,
+        player_id: _builtins.str = ...,
+        also_rematch: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["also_rematch", b"also_rematch", "player_id", b"player_id", "table_id", b"table_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -316,10 +723,31 @@ Global___StartGameResponse: _TypeAlias = StartGameResponse  # noqa: Y015
 class ActRequest(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
+    @_typing.final
+    class Keys(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEYS_FIELD_NUMBER: _builtins.int
+        @_builtins.property
+        def keys(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
+        def __init__(
+            self,
+            *,
+            keys: _abc.Iterable[_builtins.str] | None = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["keys", b"keys"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
     TABLE_ID_FIELD_NUMBER: _builtins.int
     DECISION_ID_FIELD_NUMBER: _builtins.int
     ACTION_FIELD_NUMBER: _builtins.int
     CHOICE_KEY_FIELD_NUMBER: _builtins.int
+    PICKED_FIELD_NUMBER: _builtins.int
+    NUMBER_FIELD_NUMBER: _builtins.int
+    TEXT_FIELD_NUMBER: _builtins.int
     EXPECTED_VERSION_FIELD_NUMBER: _builtins.int
     LANGUAGE_FIELD_NUMBER: _builtins.int
     table_id: _builtins.str
@@ -329,6 +757,8 @@ class ActRequest(_message.Message):
     happened since; changing one fails with DECISION_CLOSED.
     """
     choice_key: _builtins.str
+    number: _builtins.int
+    text: _builtins.str
     expected_version: _builtins.int
     """If set, fail with VERSION_CONFLICT unless the table is at this version.
     Rarely wanted: a line of chat is enough to change the version.
@@ -336,6 +766,12 @@ class ActRequest(_message.Message):
     language: _builtins.str
     @_builtins.property
     def action(self) -> _table_pb2.GameAction: ...
+    @_builtins.property
+    def picked(self) -> Global___ActRequest.Keys:
+        """Where the decision has an input of that kind. One out of bounds is an
+        ILLEGAL_ACTION. 0 and "" are answers too.
+        """
+
     def __init__(
         self,
         *,
@@ -343,16 +779,19 @@ class ActRequest(_message.Message):
         decision_id: _builtins.str = ...,
         action: _table_pb2.GameAction | None = ...,
         choice_key: _builtins.str = ...,
+        picked: Global___ActRequest.Keys | None = ...,
+        number: _builtins.int = ...,
+        text: _builtins.str = ...,
         expected_version: _builtins.int | None = ...,
         language: _builtins.str = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_expected_version", b"_expected_version", "action", b"action", "answer", b"answer", "choice_key", b"choice_key", "expected_version", b"expected_version"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_expected_version", b"_expected_version", "action", b"action", "answer", b"answer", "choice_key", b"choice_key", "expected_version", b"expected_version", "number", b"number", "picked", b"picked", "text", b"text"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_expected_version", b"_expected_version", "action", b"action", "answer", b"answer", "choice_key", b"choice_key", "decision_id", b"decision_id", "expected_version", b"expected_version", "language", b"language", "table_id", b"table_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_expected_version", b"_expected_version", "action", b"action", "answer", b"answer", "choice_key", b"choice_key", "decision_id", b"decision_id", "expected_version", b"expected_version", "language", b"language", "number", b"number", "picked", b"picked", "table_id", b"table_id", "text", b"text"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__expected_version: _TypeAlias = _typing.Literal["expected_version"]  # noqa: Y015
     _WhichOneofArgType__expected_version: _TypeAlias = _typing.Literal["_expected_version", b"_expected_version"]  # noqa: Y015
-    _WhichOneofReturnType_answer: _TypeAlias = _typing.Literal["action", "choice_key"]  # noqa: Y015
+    _WhichOneofReturnType_answer: _TypeAlias = _typing.Literal["action", "choice_key", "picked", "number", "text"]  # noqa: Y015
     _WhichOneofArgType_answer: _TypeAlias = _typing.Literal["answer", b"answer"]  # noqa: Y015
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__expected_version) -> _WhichOneofReturnType__expected_version | None: ...
@@ -645,7 +1084,7 @@ class SetAutopilotRequest(_message.Message):
     language: _builtins.str
     player_id: _builtins.str
     """The caller if empty. The host may name anyone, and any player may name one
-    whose last watch closed over a minute ago.
+    who is away: see Settings.away_after.
     """
     def __init__(
         self,

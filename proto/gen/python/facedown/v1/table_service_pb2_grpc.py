@@ -36,10 +36,27 @@ class TableServiceStub:
     token alone decides what the caller sees. Errors carry a google.rpc.ErrorInfo
     whose reason is listed in errors.proto.
 
+    A backend sends an admin key as its token, and says who is calling in the header
+    "facedown-as". It counts as an API key, and is free of the limits per address and
+    per token. A key without a well-formed header gets INVALID_FIELD, and the header
+    without a key ADMIN_ONLY.
+
+    - "facedown-as: admin" is a host without a seat at every table, beside any host
+    that the table has. It sees only what is public, and takes no seat and no token.
+    A table that it creates has no other host, stays when its players leave, and gets
+    a rematch from the admin alone. What is "admin only" needs this, not just the key.
+    - "facedown-as: user:<id>" is that user, exactly as their own token would be.
+    CreateTable, JoinTable and QuickMatch seat them, and give no token: see
+    IssueToken. They need a player_name. Where the user has no seat a call gets
+    PLAYER_NOT_FOUND, or REMOVED_FROM_TABLE if they had one. An id is 1 to 128 visible
+    ASCII characters of your choosing. Only admins and webhooks ever see it.
+
     A request_id, where given, makes a call safe to repeat for ten minutes: the
     repeat changes nothing and succeeds, with the same table and token, whatever
     its language. It never revives a revoked token. It must be a random UUID
     (version 4), and kept as secret as the token that it can fetch again.
+    With an admin key it may be any 1 to 128 visible ASCII characters, and counts
+    for that "facedown-as" alone.
 
     A language ("en", "zh-Hant", "zh-Hans"; any other BCP 47 tag falls to the
     nearest of these) fills the text fields of a reply. Without it they are empty.
@@ -65,6 +82,36 @@ class TableServiceStub:
                 '/facedown.v1.TableService/JoinTable',
                 request_serializer=facedown_dot_v1_dot_table__service__pb2.JoinTableRequest.SerializeToString,
                 response_deserializer=facedown_dot_v1_dot_table__service__pb2.JoinTableResponse.FromString,
+                _registered_method=True)
+        self.ListOpenTables = channel.unary_unary(
+                '/facedown.v1.TableService/ListOpenTables',
+                request_serializer=facedown_dot_v1_dot_table__service__pb2.ListOpenTablesRequest.SerializeToString,
+                response_deserializer=facedown_dot_v1_dot_table__service__pb2.ListOpenTablesResponse.FromString,
+                _registered_method=True)
+        self.QuickMatch = channel.unary_unary(
+                '/facedown.v1.TableService/QuickMatch',
+                request_serializer=facedown_dot_v1_dot_table__service__pb2.QuickMatchRequest.SerializeToString,
+                response_deserializer=facedown_dot_v1_dot_table__service__pb2.QuickMatchResponse.FromString,
+                _registered_method=True)
+        self.ListTables = channel.unary_unary(
+                '/facedown.v1.TableService/ListTables',
+                request_serializer=facedown_dot_v1_dot_table__service__pb2.ListTablesRequest.SerializeToString,
+                response_deserializer=facedown_dot_v1_dot_table__service__pb2.ListTablesResponse.FromString,
+                _registered_method=True)
+        self.IssueToken = channel.unary_unary(
+                '/facedown.v1.TableService/IssueToken',
+                request_serializer=facedown_dot_v1_dot_table__service__pb2.IssueTokenRequest.SerializeToString,
+                response_deserializer=facedown_dot_v1_dot_table__service__pb2.IssueTokenResponse.FromString,
+                _registered_method=True)
+        self.UpdateSettings = channel.unary_unary(
+                '/facedown.v1.TableService/UpdateSettings',
+                request_serializer=facedown_dot_v1_dot_table__service__pb2.UpdateSettingsRequest.SerializeToString,
+                response_deserializer=facedown_dot_v1_dot_table__service__pb2.UpdateSettingsResponse.FromString,
+                _registered_method=True)
+        self.UpdatePlayer = channel.unary_unary(
+                '/facedown.v1.TableService/UpdatePlayer',
+                request_serializer=facedown_dot_v1_dot_table__service__pb2.UpdatePlayerRequest.SerializeToString,
+                response_deserializer=facedown_dot_v1_dot_table__service__pb2.UpdatePlayerResponse.FromString,
                 _registered_method=True)
         self.LeaveTable = channel.unary_unary(
                 '/facedown.v1.TableService/LeaveTable',
@@ -149,10 +196,27 @@ class TableServiceServicer:
     token alone decides what the caller sees. Errors carry a google.rpc.ErrorInfo
     whose reason is listed in errors.proto.
 
+    A backend sends an admin key as its token, and says who is calling in the header
+    "facedown-as". It counts as an API key, and is free of the limits per address and
+    per token. A key without a well-formed header gets INVALID_FIELD, and the header
+    without a key ADMIN_ONLY.
+
+    - "facedown-as: admin" is a host without a seat at every table, beside any host
+    that the table has. It sees only what is public, and takes no seat and no token.
+    A table that it creates has no other host, stays when its players leave, and gets
+    a rematch from the admin alone. What is "admin only" needs this, not just the key.
+    - "facedown-as: user:<id>" is that user, exactly as their own token would be.
+    CreateTable, JoinTable and QuickMatch seat them, and give no token: see
+    IssueToken. They need a player_name. Where the user has no seat a call gets
+    PLAYER_NOT_FOUND, or REMOVED_FROM_TABLE if they had one. An id is 1 to 128 visible
+    ASCII characters of your choosing. Only admins and webhooks ever see it.
+
     A request_id, where given, makes a call safe to repeat for ten minutes: the
     repeat changes nothing and succeeds, with the same table and token, whatever
     its language. It never revives a revoked token. It must be a random UUID
     (version 4), and kept as secret as the token that it can fetch again.
+    With an admin key it may be any 1 to 128 visible ASCII characters, and counts
+    for that "facedown-as" alone.
 
     A language ("en", "zh-Hant", "zh-Hans"; any other BCP 47 tag falls to the
     nearest of these) fills the text fields of a reply. Without it they are empty.
@@ -175,7 +239,65 @@ class TableServiceServicer:
 
     def JoinTable(self, request, context):
         """Takes the next seat in the lobby, or watches at any time. Needs no token. A
-        spectator's joining changes no version.
+        spectator's joining changes no version. Nor does that of a user who has a seat
+        here: they get its view, in any status. A user who was removed gets
+        REMOVED_FROM_TABLE, at its rematches too; one who left a lobby may come back.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ListOpenTables(self, request, context):
+        """Lists lobbies that anyone may join, fewest free seats first: those with
+        ADMISSION_LISTED, a free seat, and a change in the last ten minutes. It may be 2 s
+        behind. Needs no token.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def QuickMatch(self, request, context):
+        """Seats the caller with strangers who asked for equal settings, in a new lobby if
+        none has room. The table has no host, and starts by itself. Needs what
+        CreateTable needs, and counts as a creation when it opens a lobby. A user who is
+        already waiting there gets the same seat.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ListTables(self, request, context):
+        """Lists tables, newest first. Admin only. A table that exists throughout comes
+        once in a series of pages.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def IssueToken(self, request, context):
+        """Gives a further token for a person's seat, as for a new device. A user gets one
+        for their own seat; naming a seat is admin only, since a token shows the hand. A
+        seat's latest 8 tokens work.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def UpdateSettings(self, request, context):
+        """Changes the settings that update_mask names. Host only. In the lobby anything but
+        the rig may change, the game too (or WRONG_PLAYER_COUNT, if the players no longer
+        fit). Later only decision_timeout, bot_delay, round_pause, away_after and
+        no_spectators may (or WRONG_STATUS). A new decision_timeout counts from now, so
+        clearing it stops the clock, whatever limit the open question has; bots play on.
+        Setting no_spectators removes every spectator. Changing labels or webhooks, at any
+        time, and opening a table that is ADMISSION_CLOSED, are admin only.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def UpdatePlayer(self, request, context):
+        """Changes the fields that are set, all or none.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -274,8 +396,9 @@ class TableServiceServicer:
         """Opens a new lobby with a finished table's settings, less the rig, and all who
         have not left, added bots included. Every token that works here at that
         moment, a spectator's too, works there until revoked there. However many ask,
-        there is one rematch, and a later call is judged by the new table. Players and
-        the host only.
+        there is one rematch, and a later call is judged by the new table. It drops
+        start_when_full and bots_after, and after a QuickMatch the caller hosts it.
+        Players and the host only.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -314,6 +437,36 @@ def add_TableServiceServicer_to_server(servicer, server):
                     servicer.JoinTable,
                     request_deserializer=facedown_dot_v1_dot_table__service__pb2.JoinTableRequest.FromString,
                     response_serializer=facedown_dot_v1_dot_table__service__pb2.JoinTableResponse.SerializeToString,
+            ),
+            'ListOpenTables': grpc.unary_unary_rpc_method_handler(
+                    servicer.ListOpenTables,
+                    request_deserializer=facedown_dot_v1_dot_table__service__pb2.ListOpenTablesRequest.FromString,
+                    response_serializer=facedown_dot_v1_dot_table__service__pb2.ListOpenTablesResponse.SerializeToString,
+            ),
+            'QuickMatch': grpc.unary_unary_rpc_method_handler(
+                    servicer.QuickMatch,
+                    request_deserializer=facedown_dot_v1_dot_table__service__pb2.QuickMatchRequest.FromString,
+                    response_serializer=facedown_dot_v1_dot_table__service__pb2.QuickMatchResponse.SerializeToString,
+            ),
+            'ListTables': grpc.unary_unary_rpc_method_handler(
+                    servicer.ListTables,
+                    request_deserializer=facedown_dot_v1_dot_table__service__pb2.ListTablesRequest.FromString,
+                    response_serializer=facedown_dot_v1_dot_table__service__pb2.ListTablesResponse.SerializeToString,
+            ),
+            'IssueToken': grpc.unary_unary_rpc_method_handler(
+                    servicer.IssueToken,
+                    request_deserializer=facedown_dot_v1_dot_table__service__pb2.IssueTokenRequest.FromString,
+                    response_serializer=facedown_dot_v1_dot_table__service__pb2.IssueTokenResponse.SerializeToString,
+            ),
+            'UpdateSettings': grpc.unary_unary_rpc_method_handler(
+                    servicer.UpdateSettings,
+                    request_deserializer=facedown_dot_v1_dot_table__service__pb2.UpdateSettingsRequest.FromString,
+                    response_serializer=facedown_dot_v1_dot_table__service__pb2.UpdateSettingsResponse.SerializeToString,
+            ),
+            'UpdatePlayer': grpc.unary_unary_rpc_method_handler(
+                    servicer.UpdatePlayer,
+                    request_deserializer=facedown_dot_v1_dot_table__service__pb2.UpdatePlayerRequest.FromString,
+                    response_serializer=facedown_dot_v1_dot_table__service__pb2.UpdatePlayerResponse.SerializeToString,
             ),
             'LeaveTable': grpc.unary_unary_rpc_method_handler(
                     servicer.LeaveTable,
@@ -404,10 +557,27 @@ class TableService:
     token alone decides what the caller sees. Errors carry a google.rpc.ErrorInfo
     whose reason is listed in errors.proto.
 
+    A backend sends an admin key as its token, and says who is calling in the header
+    "facedown-as". It counts as an API key, and is free of the limits per address and
+    per token. A key without a well-formed header gets INVALID_FIELD, and the header
+    without a key ADMIN_ONLY.
+
+    - "facedown-as: admin" is a host without a seat at every table, beside any host
+    that the table has. It sees only what is public, and takes no seat and no token.
+    A table that it creates has no other host, stays when its players leave, and gets
+    a rematch from the admin alone. What is "admin only" needs this, not just the key.
+    - "facedown-as: user:<id>" is that user, exactly as their own token would be.
+    CreateTable, JoinTable and QuickMatch seat them, and give no token: see
+    IssueToken. They need a player_name. Where the user has no seat a call gets
+    PLAYER_NOT_FOUND, or REMOVED_FROM_TABLE if they had one. An id is 1 to 128 visible
+    ASCII characters of your choosing. Only admins and webhooks ever see it.
+
     A request_id, where given, makes a call safe to repeat for ten minutes: the
     repeat changes nothing and succeeds, with the same table and token, whatever
     its language. It never revives a revoked token. It must be a random UUID
     (version 4), and kept as secret as the token that it can fetch again.
+    With an admin key it may be any 1 to 128 visible ASCII characters, and counts
+    for that "facedown-as" alone.
 
     A language ("en", "zh-Hant", "zh-Hans"; any other BCP 47 tag falls to the
     nearest of these) fills the text fields of a reply. Without it they are empty.
@@ -484,6 +654,168 @@ class TableService:
             '/facedown.v1.TableService/JoinTable',
             facedown_dot_v1_dot_table__service__pb2.JoinTableRequest.SerializeToString,
             facedown_dot_v1_dot_table__service__pb2.JoinTableResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ListOpenTables(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/facedown.v1.TableService/ListOpenTables',
+            facedown_dot_v1_dot_table__service__pb2.ListOpenTablesRequest.SerializeToString,
+            facedown_dot_v1_dot_table__service__pb2.ListOpenTablesResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def QuickMatch(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/facedown.v1.TableService/QuickMatch',
+            facedown_dot_v1_dot_table__service__pb2.QuickMatchRequest.SerializeToString,
+            facedown_dot_v1_dot_table__service__pb2.QuickMatchResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ListTables(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/facedown.v1.TableService/ListTables',
+            facedown_dot_v1_dot_table__service__pb2.ListTablesRequest.SerializeToString,
+            facedown_dot_v1_dot_table__service__pb2.ListTablesResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def IssueToken(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/facedown.v1.TableService/IssueToken',
+            facedown_dot_v1_dot_table__service__pb2.IssueTokenRequest.SerializeToString,
+            facedown_dot_v1_dot_table__service__pb2.IssueTokenResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def UpdateSettings(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/facedown.v1.TableService/UpdateSettings',
+            facedown_dot_v1_dot_table__service__pb2.UpdateSettingsRequest.SerializeToString,
+            facedown_dot_v1_dot_table__service__pb2.UpdateSettingsResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def UpdatePlayer(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/facedown.v1.TableService/UpdatePlayer',
+            facedown_dot_v1_dot_table__service__pb2.UpdatePlayerRequest.SerializeToString,
+            facedown_dot_v1_dot_table__service__pb2.UpdatePlayerResponse.FromString,
             options,
             channel_credentials,
             insecure,

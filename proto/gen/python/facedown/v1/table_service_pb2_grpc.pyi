@@ -37,10 +37,27 @@ class TableServiceStub:
     token alone decides what the caller sees. Errors carry a google.rpc.ErrorInfo
     whose reason is listed in errors.proto.
 
+    A backend sends an admin key as its token, and says who is calling in the header
+    "facedown-as". It counts as an API key, and is free of the limits per address and
+    per token. A key without a well-formed header gets INVALID_FIELD, and the header
+    without a key ADMIN_ONLY.
+
+      - "facedown-as: admin" is a host without a seat at every table, beside any host
+        that the table has. It sees only what is public, and takes no seat and no token.
+        A table that it creates has no other host, stays when its players leave, and gets
+        a rematch from the admin alone. What is "admin only" needs this, not just the key.
+      - "facedown-as: user:<id>" is that user, exactly as their own token would be.
+        CreateTable, JoinTable and QuickMatch seat them, and give no token: see
+        IssueToken. They need a player_name. Where the user has no seat a call gets
+        PLAYER_NOT_FOUND, or REMOVED_FROM_TABLE if they had one. An id is 1 to 128 visible
+        ASCII characters of your choosing. Only admins and webhooks ever see it.
+
     A request_id, where given, makes a call safe to repeat for ten minutes: the
     repeat changes nothing and succeeds, with the same table and token, whatever
     its language. It never revives a revoked token. It must be a random UUID
     (version 4), and kept as secret as the token that it can fetch again.
+    With an admin key it may be any 1 to 128 visible ASCII characters, and counts
+    for that "facedown-as" alone.
 
     A language ("en", "zh-Hant", "zh-Hans"; any other BCP 47 tag falls to the
     nearest of these) fills the text fields of a reply. Without it they are empty.
@@ -58,8 +75,41 @@ class TableServiceStub:
     """
     JoinTable: _grpc.UnaryUnaryMultiCallable[_table_service_pb2.JoinTableRequest, _table_service_pb2.JoinTableResponse]
     """Takes the next seat in the lobby, or watches at any time. Needs no token. A
-    spectator's joining changes no version.
+    spectator's joining changes no version. Nor does that of a user who has a seat
+    here: they get its view, in any status. A user who was removed gets
+    REMOVED_FROM_TABLE, at its rematches too; one who left a lobby may come back.
     """
+    ListOpenTables: _grpc.UnaryUnaryMultiCallable[_table_service_pb2.ListOpenTablesRequest, _table_service_pb2.ListOpenTablesResponse]
+    """Lists lobbies that anyone may join, fewest free seats first: those with
+    ADMISSION_LISTED, a free seat, and a change in the last ten minutes. It may be 2 s
+    behind. Needs no token.
+    """
+    QuickMatch: _grpc.UnaryUnaryMultiCallable[_table_service_pb2.QuickMatchRequest, _table_service_pb2.QuickMatchResponse]
+    """Seats the caller with strangers who asked for equal settings, in a new lobby if
+    none has room. The table has no host, and starts by itself. Needs what
+    CreateTable needs, and counts as a creation when it opens a lobby. A user who is
+    already waiting there gets the same seat.
+    """
+    ListTables: _grpc.UnaryUnaryMultiCallable[_table_service_pb2.ListTablesRequest, _table_service_pb2.ListTablesResponse]
+    """Lists tables, newest first. Admin only. A table that exists throughout comes
+    once in a series of pages.
+    """
+    IssueToken: _grpc.UnaryUnaryMultiCallable[_table_service_pb2.IssueTokenRequest, _table_service_pb2.IssueTokenResponse]
+    """Gives a further token for a person's seat, as for a new device. A user gets one
+    for their own seat; naming a seat is admin only, since a token shows the hand. A
+    seat's latest 8 tokens work.
+    """
+    UpdateSettings: _grpc.UnaryUnaryMultiCallable[_table_service_pb2.UpdateSettingsRequest, _table_service_pb2.UpdateSettingsResponse]
+    """Changes the settings that update_mask names. Host only. In the lobby anything but
+    the rig may change, the game too (or WRONG_PLAYER_COUNT, if the players no longer
+    fit). Later only decision_timeout, bot_delay, round_pause, away_after and
+    no_spectators may (or WRONG_STATUS). A new decision_timeout counts from now, so
+    clearing it stops the clock, whatever limit the open question has; bots play on.
+    Setting no_spectators removes every spectator. Changing labels or webhooks, at any
+    time, and opening a table that is ADMISSION_CLOSED, are admin only.
+    """
+    UpdatePlayer: _grpc.UnaryUnaryMultiCallable[_table_service_pb2.UpdatePlayerRequest, _table_service_pb2.UpdatePlayerResponse]
+    """Changes the fields that are set, all or none."""
     LeaveTable: _grpc.UnaryUnaryMultiCallable[_table_service_pb2.LeaveTableRequest, _table_service_pb2.LeaveTableResponse]
     """Leaves the table, or removes a player, and revokes the token. In the lobby
     the later seats move up; after it a deductive bot takes the seat over, under
@@ -103,8 +153,9 @@ class TableServiceStub:
     """Opens a new lobby with a finished table's settings, less the rig, and all who
     have not left, added bots included. Every token that works here at that
     moment, a spectator's too, works there until revoked there. However many ask,
-    there is one rematch, and a later call is judged by the new table. Players and
-    the host only.
+    there is one rematch, and a later call is judged by the new table. It drops
+    start_when_full and bots_after, and after a QuickMatch the caller hosts it.
+    Players and the host only.
     """
     DeleteTable: _grpc.UnaryUnaryMultiCallable[_table_service_pb2.DeleteTableRequest, _table_service_pb2.DeleteTableResponse]
     """Erases a table and its history, and ends its streams. Host only. A repeat
@@ -127,10 +178,27 @@ class TableServiceAsyncStub(TableServiceStub):
     token alone decides what the caller sees. Errors carry a google.rpc.ErrorInfo
     whose reason is listed in errors.proto.
 
+    A backend sends an admin key as its token, and says who is calling in the header
+    "facedown-as". It counts as an API key, and is free of the limits per address and
+    per token. A key without a well-formed header gets INVALID_FIELD, and the header
+    without a key ADMIN_ONLY.
+
+      - "facedown-as: admin" is a host without a seat at every table, beside any host
+        that the table has. It sees only what is public, and takes no seat and no token.
+        A table that it creates has no other host, stays when its players leave, and gets
+        a rematch from the admin alone. What is "admin only" needs this, not just the key.
+      - "facedown-as: user:<id>" is that user, exactly as their own token would be.
+        CreateTable, JoinTable and QuickMatch seat them, and give no token: see
+        IssueToken. They need a player_name. Where the user has no seat a call gets
+        PLAYER_NOT_FOUND, or REMOVED_FROM_TABLE if they had one. An id is 1 to 128 visible
+        ASCII characters of your choosing. Only admins and webhooks ever see it.
+
     A request_id, where given, makes a call safe to repeat for ten minutes: the
     repeat changes nothing and succeeds, with the same table and token, whatever
     its language. It never revives a revoked token. It must be a random UUID
     (version 4), and kept as secret as the token that it can fetch again.
+    With an admin key it may be any 1 to 128 visible ASCII characters, and counts
+    for that "facedown-as" alone.
 
     A language ("en", "zh-Hant", "zh-Hans"; any other BCP 47 tag falls to the
     nearest of these) fills the text fields of a reply. Without it they are empty.
@@ -145,8 +213,41 @@ class TableServiceAsyncStub(TableServiceStub):
     """
     JoinTable: _aio.UnaryUnaryMultiCallable[_table_service_pb2.JoinTableRequest, _table_service_pb2.JoinTableResponse]  # type: ignore[assignment]
     """Takes the next seat in the lobby, or watches at any time. Needs no token. A
-    spectator's joining changes no version.
+    spectator's joining changes no version. Nor does that of a user who has a seat
+    here: they get its view, in any status. A user who was removed gets
+    REMOVED_FROM_TABLE, at its rematches too; one who left a lobby may come back.
     """
+    ListOpenTables: _aio.UnaryUnaryMultiCallable[_table_service_pb2.ListOpenTablesRequest, _table_service_pb2.ListOpenTablesResponse]  # type: ignore[assignment]
+    """Lists lobbies that anyone may join, fewest free seats first: those with
+    ADMISSION_LISTED, a free seat, and a change in the last ten minutes. It may be 2 s
+    behind. Needs no token.
+    """
+    QuickMatch: _aio.UnaryUnaryMultiCallable[_table_service_pb2.QuickMatchRequest, _table_service_pb2.QuickMatchResponse]  # type: ignore[assignment]
+    """Seats the caller with strangers who asked for equal settings, in a new lobby if
+    none has room. The table has no host, and starts by itself. Needs what
+    CreateTable needs, and counts as a creation when it opens a lobby. A user who is
+    already waiting there gets the same seat.
+    """
+    ListTables: _aio.UnaryUnaryMultiCallable[_table_service_pb2.ListTablesRequest, _table_service_pb2.ListTablesResponse]  # type: ignore[assignment]
+    """Lists tables, newest first. Admin only. A table that exists throughout comes
+    once in a series of pages.
+    """
+    IssueToken: _aio.UnaryUnaryMultiCallable[_table_service_pb2.IssueTokenRequest, _table_service_pb2.IssueTokenResponse]  # type: ignore[assignment]
+    """Gives a further token for a person's seat, as for a new device. A user gets one
+    for their own seat; naming a seat is admin only, since a token shows the hand. A
+    seat's latest 8 tokens work.
+    """
+    UpdateSettings: _aio.UnaryUnaryMultiCallable[_table_service_pb2.UpdateSettingsRequest, _table_service_pb2.UpdateSettingsResponse]  # type: ignore[assignment]
+    """Changes the settings that update_mask names. Host only. In the lobby anything but
+    the rig may change, the game too (or WRONG_PLAYER_COUNT, if the players no longer
+    fit). Later only decision_timeout, bot_delay, round_pause, away_after and
+    no_spectators may (or WRONG_STATUS). A new decision_timeout counts from now, so
+    clearing it stops the clock, whatever limit the open question has; bots play on.
+    Setting no_spectators removes every spectator. Changing labels or webhooks, at any
+    time, and opening a table that is ADMISSION_CLOSED, are admin only.
+    """
+    UpdatePlayer: _aio.UnaryUnaryMultiCallable[_table_service_pb2.UpdatePlayerRequest, _table_service_pb2.UpdatePlayerResponse]  # type: ignore[assignment]
+    """Changes the fields that are set, all or none."""
     LeaveTable: _aio.UnaryUnaryMultiCallable[_table_service_pb2.LeaveTableRequest, _table_service_pb2.LeaveTableResponse]  # type: ignore[assignment]
     """Leaves the table, or removes a player, and revokes the token. In the lobby
     the later seats move up; after it a deductive bot takes the seat over, under
@@ -190,8 +291,9 @@ class TableServiceAsyncStub(TableServiceStub):
     """Opens a new lobby with a finished table's settings, less the rig, and all who
     have not left, added bots included. Every token that works here at that
     moment, a spectator's too, works there until revoked there. However many ask,
-    there is one rematch, and a later call is judged by the new table. Players and
-    the host only.
+    there is one rematch, and a later call is judged by the new table. It drops
+    start_when_full and bots_after, and after a QuickMatch the caller hosts it.
+    Players and the host only.
     """
     DeleteTable: _aio.UnaryUnaryMultiCallable[_table_service_pb2.DeleteTableRequest, _table_service_pb2.DeleteTableResponse]  # type: ignore[assignment]
     """Erases a table and its history, and ends its streams. Host only. A repeat
@@ -213,10 +315,27 @@ class TableServiceServicer(metaclass=_abc_1.ABCMeta):
     token alone decides what the caller sees. Errors carry a google.rpc.ErrorInfo
     whose reason is listed in errors.proto.
 
+    A backend sends an admin key as its token, and says who is calling in the header
+    "facedown-as". It counts as an API key, and is free of the limits per address and
+    per token. A key without a well-formed header gets INVALID_FIELD, and the header
+    without a key ADMIN_ONLY.
+
+      - "facedown-as: admin" is a host without a seat at every table, beside any host
+        that the table has. It sees only what is public, and takes no seat and no token.
+        A table that it creates has no other host, stays when its players leave, and gets
+        a rematch from the admin alone. What is "admin only" needs this, not just the key.
+      - "facedown-as: user:<id>" is that user, exactly as their own token would be.
+        CreateTable, JoinTable and QuickMatch seat them, and give no token: see
+        IssueToken. They need a player_name. Where the user has no seat a call gets
+        PLAYER_NOT_FOUND, or REMOVED_FROM_TABLE if they had one. An id is 1 to 128 visible
+        ASCII characters of your choosing. Only admins and webhooks ever see it.
+
     A request_id, where given, makes a call safe to repeat for ten minutes: the
     repeat changes nothing and succeeds, with the same table and token, whatever
     its language. It never revives a revoked token. It must be a random UUID
     (version 4), and kept as secret as the token that it can fetch again.
+    With an admin key it may be any 1 to 128 visible ASCII characters, and counts
+    for that "facedown-as" alone.
 
     A language ("en", "zh-Hant", "zh-Hans"; any other BCP 47 tag falls to the
     nearest of these) fills the text fields of a reply. Without it they are empty.
@@ -247,8 +366,77 @@ class TableServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_table_service_pb2.JoinTableResponse, _abc.Awaitable[_table_service_pb2.JoinTableResponse]]:
         """Takes the next seat in the lobby, or watches at any time. Needs no token. A
-        spectator's joining changes no version.
+        spectator's joining changes no version. Nor does that of a user who has a seat
+        here: they get its view, in any status. A user who was removed gets
+        REMOVED_FROM_TABLE, at its rematches too; one who left a lobby may come back.
         """
+
+    @_abc_1.abstractmethod
+    def ListOpenTables(
+        self,
+        request: _table_service_pb2.ListOpenTablesRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_table_service_pb2.ListOpenTablesResponse, _abc.Awaitable[_table_service_pb2.ListOpenTablesResponse]]:
+        """Lists lobbies that anyone may join, fewest free seats first: those with
+        ADMISSION_LISTED, a free seat, and a change in the last ten minutes. It may be 2 s
+        behind. Needs no token.
+        """
+
+    @_abc_1.abstractmethod
+    def QuickMatch(
+        self,
+        request: _table_service_pb2.QuickMatchRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_table_service_pb2.QuickMatchResponse, _abc.Awaitable[_table_service_pb2.QuickMatchResponse]]:
+        """Seats the caller with strangers who asked for equal settings, in a new lobby if
+        none has room. The table has no host, and starts by itself. Needs what
+        CreateTable needs, and counts as a creation when it opens a lobby. A user who is
+        already waiting there gets the same seat.
+        """
+
+    @_abc_1.abstractmethod
+    def ListTables(
+        self,
+        request: _table_service_pb2.ListTablesRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_table_service_pb2.ListTablesResponse, _abc.Awaitable[_table_service_pb2.ListTablesResponse]]:
+        """Lists tables, newest first. Admin only. A table that exists throughout comes
+        once in a series of pages.
+        """
+
+    @_abc_1.abstractmethod
+    def IssueToken(
+        self,
+        request: _table_service_pb2.IssueTokenRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_table_service_pb2.IssueTokenResponse, _abc.Awaitable[_table_service_pb2.IssueTokenResponse]]:
+        """Gives a further token for a person's seat, as for a new device. A user gets one
+        for their own seat; naming a seat is admin only, since a token shows the hand. A
+        seat's latest 8 tokens work.
+        """
+
+    @_abc_1.abstractmethod
+    def UpdateSettings(
+        self,
+        request: _table_service_pb2.UpdateSettingsRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_table_service_pb2.UpdateSettingsResponse, _abc.Awaitable[_table_service_pb2.UpdateSettingsResponse]]:
+        """Changes the settings that update_mask names. Host only. In the lobby anything but
+        the rig may change, the game too (or WRONG_PLAYER_COUNT, if the players no longer
+        fit). Later only decision_timeout, bot_delay, round_pause, away_after and
+        no_spectators may (or WRONG_STATUS). A new decision_timeout counts from now, so
+        clearing it stops the clock, whatever limit the open question has; bots play on.
+        Setting no_spectators removes every spectator. Changing labels or webhooks, at any
+        time, and opening a table that is ADMISSION_CLOSED, are admin only.
+        """
+
+    @_abc_1.abstractmethod
+    def UpdatePlayer(
+        self,
+        request: _table_service_pb2.UpdatePlayerRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_table_service_pb2.UpdatePlayerResponse, _abc.Awaitable[_table_service_pb2.UpdatePlayerResponse]]:
+        """Changes the fields that are set, all or none."""
 
     @_abc_1.abstractmethod
     def LeaveTable(
@@ -364,8 +552,9 @@ class TableServiceServicer(metaclass=_abc_1.ABCMeta):
         """Opens a new lobby with a finished table's settings, less the rig, and all who
         have not left, added bots included. Every token that works here at that
         moment, a spectator's too, works there until revoked there. However many ask,
-        there is one rematch, and a later call is judged by the new table. Players and
-        the host only.
+        there is one rematch, and a later call is judged by the new table. It drops
+        start_when_full and bots_after, and after a QuickMatch the caller hosts it.
+        Players and the host only.
         """
 
     @_abc_1.abstractmethod
