@@ -1,10 +1,10 @@
 import { Client, FacedownError, type GameInfo, UnavailableError } from "facedown-client";
 import { render } from "preact";
 import { useEffect, useMemo, useState } from "preact/hooks";
-import { Home } from "./home.js";
-import { Invitation } from "./join.js";
+import { Home } from "./screens/home.js";
+import { Invitation } from "./screens/join.js";
 import { HOME, PageContext, SERVER } from "./page.js";
-import { Room } from "./room.js";
+import { Room } from "./screens/room.js";
 import { currentPlace, type Place, setCurrentPlace } from "./storage.js";
 import { type Language, language, LANGUAGES, setLanguage, t } from "./words/index.js";
 

@@ -1,6 +1,6 @@
 import type { Choice, Hint, TableEvent, View } from "facedown-client";
 import type { ComponentChildren } from "preact";
-import type { Face } from "../cards.js";
+import type { Face } from "../ui/cards.js";
 
 /** How one game looks. It holds no rule: what is legal comes from the server's choices alone. */
 export interface Drawing {

@@ -1,8 +1,8 @@
 import type { GameInfo, Player } from "facedown-client";
-import { criminalDance } from "./criminal-dance.js";
+import { criminalDance } from "./criminal_dance/drawing.js";
 import type { Drawing, Names } from "./drawing.js";
-import { unknownGame } from "./unknown.js";
-import { whiteRose } from "./white-rose.js";
+import { unknownGame } from "./plugin/drawing.js";
+import { whiteRose } from "./white_rose/drawing.js";
 
 const DRAWINGS: Record<string, Drawing> = { criminal_dance: criminalDance, white_rose: whiteRose };
 

@@ -1,7 +1,7 @@
 import { useRef, useState } from "preact/hooks";
 import { encode } from "uqr";
-import { HOME } from "./page.js";
-import { t } from "./words/index.js";
+import { HOME } from "../page.js";
+import { t } from "../words/index.js";
 
 const ONLY_THIS_COMPUTER = /^(127\.[\d.]+|0\.0\.0\.0|\[::1?\]|(.+\.)?localhost)$/.test(location.hostname);
 

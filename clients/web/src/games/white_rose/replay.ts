@@ -1,6 +1,6 @@
 import { create, type TableEvent } from "facedown-client";
 import { type Board, BoardSchema, Card, SecretsSchema, Stance } from "facedown-client/white-rose";
-import { takeFrom } from "./hands.js";
+import { takeFrom } from "../hands.js";
 
 /** The board and every seat's secrets after the first events of a replay. */
 export function retell(finished: Board, events: TableEvent[]) {

@@ -1,12 +1,12 @@
 import { type Player, timestampMs } from "facedown-client";
-import { Art } from "./art.js";
-import { Backs, Minis } from "./cards.js";
-import type { Bars, SeatScene } from "./games/drawing.js";
+import { Art } from "../ui/art.js";
+import { Backs, Minis } from "../ui/cards.js";
+import type { Bars, SeatScene } from "../games/drawing.js";
 import { eventId } from "./log.js";
 import { Avatar } from "./players.js";
 import { useRoom } from "./room-context.js";
 import type { Choosing } from "./use-choosing.js";
-import { t } from "./words/index.js";
+import { t } from "../words/index.js";
 
 const SPEECH_MS = 7_000;
 

@@ -1,8 +1,8 @@
 import type { ComponentChildren } from "preact";
 import { useState } from "preact/hooks";
-import { usePage, useSingleAttempt } from "./page.js";
-import { keptName, placeOf } from "./storage.js";
-import { t } from "./words/index.js";
+import { usePage, useSingleAttempt } from "../page.js";
+import { keptName, placeOf } from "../storage.js";
+import { t } from "../words/index.js";
 
 /** The screen that an invitation's link opens. */
 export function Invitation({ code }: { code: string }) {

@@ -1,13 +1,13 @@
 import { type Replay, ReplaySchema, type TableEvent, toJson } from "facedown-client";
 import { useEffect, useMemo, useState } from "preact/hooks";
 import { Felt } from "./felt.js";
-import type { Drawing } from "./games/drawing.js";
-import { namesOf } from "./games/index.js";
+import type { Drawing } from "../games/drawing.js";
+import { namesOf } from "../games/index.js";
 import { Line } from "./log.js";
-import { usePage } from "./page.js";
+import { usePage } from "../page.js";
 import { useRoom } from "./room-context.js";
 import { Seat } from "./seat.js";
-import { t } from "./words/index.js";
+import { t } from "../words/index.js";
 
 /** Steps through a finished game, an event at a time, with nothing hidden. */
 export function Replaying({ drawing, onClose }: { drawing: Drawing; onClose(): void }) {

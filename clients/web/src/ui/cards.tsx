@@ -1,5 +1,5 @@
 import { Art } from "./art.js";
-import { t } from "./words/index.js";
+import { t } from "../words/index.js";
 
 /** An entry of the game's glossary. */
 export interface Face {

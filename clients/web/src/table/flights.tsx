@@ -1,8 +1,8 @@
 import type { TableEvent } from "facedown-client";
 import { type RefObject, render } from "preact";
 import { useEffect, useRef } from "preact/hooks";
-import { Backs, Minis } from "./cards.js";
-import type { Drawing, Flight } from "./games/drawing.js";
+import { Backs, Minis } from "../ui/cards.js";
+import type { Drawing, Flight } from "../games/drawing.js";
 
 const FLIGHT_MS = 700;
 const GAP_MS = 450;

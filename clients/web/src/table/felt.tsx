@@ -2,7 +2,7 @@ import type { Player, TableEvent } from "facedown-client";
 import type { ComponentChildren } from "preact";
 import { useRef } from "preact/hooks";
 import { Flights } from "./flights.js";
-import type { Drawing, Scene } from "./games/drawing.js";
+import type { Drawing, Scene } from "../games/drawing.js";
 import { useRoom } from "./room-context.js";
 
 interface Props {

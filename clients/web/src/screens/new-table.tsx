@@ -1,11 +1,11 @@
 import { BotLevel, Client, FacedownError, fromJson, type GameInfo, SettingsSchema } from "facedown-client";
-import { Card } from "./cards.js";
-import { Check, Select } from "./controls.js";
-import { drawingOf, namesOf } from "./games/index.js";
-import { SERVER, usePage, useSingleAttempt } from "./page.js";
-import { RulesButton } from "./rules.js";
-import { keptApiKey, placeOf } from "./storage.js";
-import { t } from "./words/index.js";
+import { Card } from "../ui/cards.js";
+import { Check, Select } from "../ui/controls.js";
+import { drawingOf, namesOf } from "../games/index.js";
+import { SERVER, usePage, useSingleAttempt } from "../page.js";
+import { RulesButton } from "../table/rules.js";
+import { keptApiKey, placeOf } from "../storage.js";
+import { t } from "../words/index.js";
 
 interface Props {
   game: GameInfo;

@@ -1,8 +1,8 @@
 import type { GameInfo } from "facedown-client";
-import { Card } from "./cards.js";
-import { DialogButton } from "./controls.js";
-import { drawingOf } from "./games/index.js";
-import { t } from "./words/index.js";
+import { Card } from "../ui/cards.js";
+import { DialogButton } from "../ui/controls.js";
+import { drawingOf } from "../games/index.js";
+import { t } from "../words/index.js";
 
 export function RulesButton({ game }: { game: GameInfo }) {
   return (

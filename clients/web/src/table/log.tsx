@@ -1,9 +1,9 @@
 import type { TableEvent } from "facedown-client";
 import { useState } from "preact/hooks";
-import { SecretTag } from "./cards.js";
-import { useSingleAttempt } from "./page.js";
+import { SecretTag } from "../ui/cards.js";
+import { useSingleAttempt } from "../page.js";
 import { useRoom } from "./room-context.js";
-import { t } from "./words/index.js";
+import { t } from "../words/index.js";
 
 const SHOWN_LINES = 200;
 

@@ -1,6 +1,6 @@
 import type { ComponentChildren } from "preact";
 import { useId, useLayoutEffect, useRef, useState } from "preact/hooks";
-import { t } from "./words/index.js";
+import { t } from "../words/index.js";
 
 interface Field {
   label: string;

@@ -1,11 +1,11 @@
 import { TableStatus } from "facedown-client";
-import { DialogButton } from "./controls.js";
+import { DialogButton } from "../ui/controls.js";
 import { Invite } from "./invite.js";
-import { usePage } from "./page.js";
+import { usePage } from "../page.js";
 import { PlayerRow } from "./players.js";
 import { useRoom } from "./room-context.js";
 import { RulesButton } from "./rules.js";
-import { t } from "./words/index.js";
+import { t } from "../words/index.js";
 
 export function Toolbar({
   wantsHints,

@@ -1,12 +1,12 @@
 import { create, FacedownError, GameInfoSchema, TableStatus } from "facedown-client";
 import { useEffect, useMemo, useRef } from "preact/hooks";
-import { Game } from "./game.js";
+import { Game } from "../table/game.js";
 import { Lobby } from "./lobby.js";
-import { usePage } from "./page.js";
-import { RoomContext } from "./room-context.js";
-import { forgetPlace, type Place, placeOf, rememberPlace } from "./storage.js";
-import { useTable } from "./use-table.js";
-import { t } from "./words/index.js";
+import { usePage } from "../page.js";
+import { RoomContext } from "../table/room-context.js";
+import { forgetPlace, type Place, placeOf, rememberPlace } from "../storage.js";
+import { useTable } from "../table/use-table.js";
+import { t } from "../words/index.js";
 
 /** One table, from its lobby to its end. */
 export function Room({ place }: { place: Place }) {

@@ -1,9 +1,9 @@
 import { useState } from "preact/hooks";
 import { JoinForm, NameField } from "./join.js";
 import { NewTable } from "./new-table.js";
-import { usePage } from "./page.js";
-import { keptApiKey, keptName, recentPlaces } from "./storage.js";
-import { t } from "./words/index.js";
+import { usePage } from "../page.js";
+import { keptApiKey, keptName, recentPlaces } from "../storage.js";
+import { t } from "../words/index.js";
 
 export function Home() {
   const { games, go } = usePage();

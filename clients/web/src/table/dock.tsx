@@ -1,9 +1,9 @@
 import { type Choice, timestampMs } from "facedown-client";
 import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
-import { Card, type Face, SecretTag } from "./cards.js";
+import { Card, type Face, SecretTag } from "../ui/cards.js";
 import { useRoom } from "./room-context.js";
 import type { Choosing } from "./use-choosing.js";
-import { t } from "./words/index.js";
+import { t } from "../words/index.js";
 
 const HURRY_SECONDS = 10;
 

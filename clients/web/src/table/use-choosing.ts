@@ -1,7 +1,7 @@
 import type { Choice } from "facedown-client";
 import { useState } from "preact/hooks";
-import type { Drawing } from "./games/drawing.js";
-import { usePage } from "./page.js";
+import type { Drawing } from "../games/drawing.js";
+import { usePage } from "../page.js";
 import { useRoom } from "./room-context.js";
 
 interface Progress {

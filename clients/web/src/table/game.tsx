@@ -1,11 +1,11 @@
 import { TableStatus } from "facedown-client";
 import { useEffect, useState } from "preact/hooks";
-import { Art } from "./art.js";
+import { Art } from "../ui/art.js";
 import { Dock } from "./dock.js";
 import { Ending } from "./ending.js";
 import { Felt } from "./felt.js";
-import type { Scene } from "./games/drawing.js";
-import { drawingOf, namesOf } from "./games/index.js";
+import type { Scene } from "../games/drawing.js";
+import { drawingOf, namesOf } from "../games/index.js";
 import { Line, Log } from "./log.js";
 import { Replaying } from "./replay.js";
 import { useRoom } from "./room-context.js";
@@ -13,7 +13,7 @@ import { Seat } from "./seat.js";
 import { Toolbar } from "./toolbar.js";
 import { useChoosing } from "./use-choosing.js";
 import { useHint } from "./use-hint.js";
-import { t } from "./words/index.js";
+import { t } from "../words/index.js";
 
 /** A table once the cards are dealt. */
 export function Game() {

@@ -1,4 +1,4 @@
-import type { Drawing } from "./drawing.js";
+import type { Drawing } from "../drawing.js";
 
 const paragraphs = (lines: string[]) => lines.map((line) => <p>{line}</p>);
 

@@ -1,12 +1,12 @@
 import { BotLevel } from "facedown-client";
 import { useState } from "preact/hooks";
-import { Invite } from "./invite.js";
-import { Log } from "./log.js";
-import { usePage } from "./page.js";
-import { PlayerRow } from "./players.js";
-import { useRoom } from "./room-context.js";
-import { RulesButton } from "./rules.js";
-import { t } from "./words/index.js";
+import { Invite } from "../table/invite.js";
+import { Log } from "../table/log.js";
+import { usePage } from "../page.js";
+import { PlayerRow } from "../table/players.js";
+import { useRoom } from "../table/room-context.js";
+import { RulesButton } from "../table/rules.js";
+import { t } from "../words/index.js";
 
 export function Lobby() {
   const { attempt } = usePage();

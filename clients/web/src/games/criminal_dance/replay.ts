@@ -1,6 +1,6 @@
 import { create, type TableEvent } from "facedown-client";
 import { type Board, BoardSchema, Card } from "facedown-client/criminal-dance";
-import { takeFrom } from "./hands.js";
+import { takeFrom } from "../hands.js";
 
 /** The board and the hands after the first events of a replay. */
 export function retell(finished: Board, events: TableEvent[]) {

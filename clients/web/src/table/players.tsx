@@ -1,9 +1,9 @@
 import { type Player, TableStatus } from "facedown-client";
 import type { ComponentChildren } from "preact";
-import { Art } from "./art.js";
-import { usePage } from "./page.js";
+import { Art } from "../ui/art.js";
+import { usePage } from "../page.js";
 import { useRoom } from "./room-context.js";
-import { t } from "./words/index.js";
+import { t } from "../words/index.js";
 
 /** A face for a player, with a dot that tells whether they are online. */
 export function Avatar({ player }: { player: Player }) {

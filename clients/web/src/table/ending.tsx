@@ -1,9 +1,9 @@
 import { useLayoutEffect, useRef } from "preact/hooks";
-import { Art } from "./art.js";
-import { usePage } from "./page.js";
+import { Art } from "../ui/art.js";
+import { usePage } from "../page.js";
 import { useRoom } from "./room-context.js";
-import { placeOf } from "./storage.js";
-import { t } from "./words/index.js";
+import { placeOf } from "../storage.js";
+import { t } from "../words/index.js";
 
 export function Ending({ how, onReplay }: { how?: string; onReplay(): void }) {
   const { attempt, go } = usePage();

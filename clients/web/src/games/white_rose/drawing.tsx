@@ -8,11 +8,11 @@ import {
   Stance,
   Team,
 } from "facedown-client/white-rose";
-import { Backs, Card, Minis, SecretTag } from "../cards.js";
-import { Check, Count } from "../controls.js";
-import { t } from "../words/index.js";
-import type { Drawing, Names, Scene } from "./drawing.js";
-import { retell } from "./white-rose-replay.js";
+import { Backs, Card, Minis, SecretTag } from "../../ui/cards.js";
+import { Check, Count } from "../../ui/controls.js";
+import { t } from "../../words/index.js";
+import type { Drawing, Names, Scene } from "../drawing.js";
+import { retell } from "./replay.js";
 
 const keyOf = (card: Kind) => `CARD_${Kind[card]}`;
 const facesOf = (cards: Kind[], names: Names) => cards.map((card) => names.face(keyOf(card)));

@@ -1,10 +1,10 @@
 import type { TableEvent } from "facedown-client";
 import { type Board, Card as Kind, type RoundResult } from "facedown-client/criminal-dance";
-import { Card, Minis, SecretTag } from "../cards.js";
-import { Count, Select } from "../controls.js";
-import { t } from "../words/index.js";
-import { retell } from "./criminal-dance-replay.js";
-import type { Drawing, Names, Scene } from "./drawing.js";
+import { Card, Minis, SecretTag } from "../../ui/cards.js";
+import { Count, Select } from "../../ui/controls.js";
+import { t } from "../../words/index.js";
+import { retell } from "./replay.js";
+import type { Drawing, Names, Scene } from "../drawing.js";
 
 const keyOf = (card: Kind) => `CARD_${Kind[card]}`;
 const facesOf = (cards: Kind[], names: Names) => cards.map((card) => names.face(keyOf(card)));
