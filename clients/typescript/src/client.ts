@@ -1,11 +1,14 @@
-import type { MessageInitShape } from "@bufbuild/protobuf";
-import type { GameInfo, SettingsSchema } from "../gen/facedown/v1/table_pb.js";
+import type { GameInfo, TableRecord } from "../gen/facedown/v1/table_pb.js";
+import type {
+  CreateTableResponse,
+  ListOpenTablesRequest,
+  ListOpenTablesResponse_OpenTable,
+  ListTablesRequest,
+} from "../gen/facedown/v1/table_service_pb.js";
 import { type ClientOptions, Connection } from "./connection.js";
-import { newRequestId } from "./retry.js";
 import { Participant } from "./participant.js";
-
-/** `Settings` as a plain object, in which every field may be left out. */
-export type SettingsInit = MessageInitShape<typeof SettingsSchema>;
+import { newRequestId } from "./retry.js";
+import type { SettingsInit } from "./settings.js";
 
 export interface NewTable {
   settings: SettingsInit;
@@ -16,43 +19,117 @@ export interface NewTable {
 }
 
 export interface Joining {
-  joinCode: string;
+  joinCode?: string;
+  /** In the code's place, for a user. */
+  tableId?: string;
   playerName?: string;
   spectate?: boolean;
+  /** Goes on to the table's latest rematch. */
+  followRematch?: boolean;
   requestId?: string;
 }
 
-/** A Facedown server, at its HTTP address. Holds no socket, so there is nothing to close. */
+export type OpenTable = ListOpenTablesResponse_OpenTable;
+export type OpenTableFilter = Partial<Pick<ListOpenTablesRequest, "gameId" | "label" | "pageSize">>;
+export type TableFilter = Partial<Pick<ListTablesRequest, "userId" | "label" | "status" | "pageSize">>;
+
+/** A Facedown server, at its HTTP address. There is nothing to close: an idle socket closes itself. */
 export class Client {
-  readonly #connection: Connection;
-  readonly #apiKey: string;
+  readonly #baseUrl: string;
+  readonly #options: ClientOptions;
+  #connection: Connection;
 
   constructor(baseUrl: string, options: ClientOptions = {}) {
-    this.#connection = new Connection(baseUrl, options);
-    this.#apiKey = options.apiKey?.trim() ?? "";
+    this.#baseUrl = baseUrl;
+    this.#options = options;
+    this.#connection = Connection.to(baseUrl, options);
+  }
+
+  /** The same connection, calling as the admin: a host without a seat at every table. */
+  asAdmin(): Client {
+    return this.#actingAs("admin");
+  }
+
+  /** The same connection, calling as one of your own users. */
+  asUser(userId: string): Client {
+    // A missing id would otherwise be the user "undefined", whom everyone without one would share.
+    if (typeof userId !== "string" || !/^[!-~]{1,128}$/.test(userId)) {
+      throw new TypeError("A user id is a string of 1 to 128 visible ASCII characters.");
+    }
+    return this.#actingAs(`user:${userId}`);
+  }
+
+  /** The same connection and caller, with texts in another language. */
+  withLanguage(language: string): Client {
+    return this.#over(this.#connection.withLanguage(language));
   }
 
   async listGames(): Promise<GameInfo[]> {
     const { language } = this.#connection;
-    return (await this.#connection.call("", (stub, options) => stub.listGames({ language }, options))).games;
+    return (await this.#connection.call((stub, options) => stub.listGames({ language }, options))).games;
   }
 
   async createTable(table: NewTable): Promise<Participant> {
     const request = { ...table, requestId: table.requestId || newRequestId() };
-    const reply = await this.#connection.call(this.#apiKey, (stub, options) =>
-      stub.createTable(request, options),
-    );
-    return this.resume(reply.view!.table!.id, reply.token);
+    return this.#admitted(await this.#creator.call((stub, options) => stub.createTable(request, options)));
   }
 
   async joinTable(joining: Joining): Promise<Participant> {
     const request = { ...joining, requestId: joining.requestId || newRequestId() };
-    const reply = await this.#connection.call("", (stub, options) => stub.joinTable(request, options));
-    return this.resume(reply.view!.table!.id, reply.token);
+    return this.#admitted(await this.#connection.call((stub, options) => stub.joinTable(request, options)));
+  }
+
+  /** Takes a seat among strangers who asked for equal settings. The table starts by itself. */
+  async quickMatch(wish: NewTable & { playerName: string }): Promise<Participant> {
+    const request = { ...wish, requestId: wish.requestId || newRequestId() };
+    return this.#admitted(await this.#creator.call((stub, options) => stub.quickMatch(request, options)));
+  }
+
+  /** Lobbies that anyone may join, fewest free seats first. */
+  async listOpenTables(filter: OpenTableFilter = {}): Promise<OpenTable[]> {
+    return (await this.#connection.call((stub, options) => stub.listOpenTables(filter, options))).tables;
+  }
+
+  /** Admin only. Yields tables newest first, and fetches each page when it is needed. */
+  async *listTables(filter: TableFilter = {}): AsyncGenerator<TableRecord, void> {
+    let pageToken = "";
+    do {
+      const request = { ...filter, pageToken };
+      const page = await this.#connection.call((stub, options) => stub.listTables(request, options));
+      yield* page.tables;
+      pageToken = page.nextPageToken;
+    } while (pageToken);
   }
 
   /** Takes up a place again from a kept `Participant.tableId` and `Participant.token`. Makes no call. */
   resume(tableId: string, token: string): Participant {
-    return new Participant(this.#connection, tableId, token);
+    return new Participant(this.#connection.withCaller(token), tableId, token);
+  }
+
+  /** The admin's or the user's place at a table, which needs no token. Makes no call. */
+  at(tableId: string): Participant {
+    return new Participant(this.#connection, tableId, "");
+  }
+
+  #admitted({ view, token }: Pick<CreateTableResponse, "view" | "token">): Participant {
+    return token ? this.resume(view!.table!.id, token) : this.at(view!.table!.id);
+  }
+
+  /** An admin key counts as an API key. */
+  get #creator(): Connection {
+    const connection = this.#connection;
+    return connection.actingAs ? connection : connection.withCaller(this.#options.apiKey?.trim() ?? "");
+  }
+
+  #actingAs(who: string): Client {
+    const key = this.#options.adminKey?.trim();
+    if (!key) throw new TypeError("Give the client an adminKey to act as the admin or as a user.");
+    return this.#over(this.#connection.withCaller(key, who));
+  }
+
+  #over(connection: Connection): Client {
+    const client = new Client(this.#baseUrl, this.#options);
+    client.#connection = connection;
+    return client;
   }
 }

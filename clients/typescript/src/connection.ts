@@ -1,56 +1,86 @@
-import { type CallOptions, type Client, Code, createClient } from "@connectrpc/connect";
+import { type CallOptions, type Client, Code, createClient, type Transport } from "@connectrpc/connect";
 import { createConnectTransport } from "@connectrpc/connect-web";
 import { TableService } from "../gen/facedown/v1/table_service_pb.js";
 import { FacedownError, type Reason, toFacedownError, UnavailableError } from "./errors.js";
 import { backoffMs, LONGEST_PAUSE_MS, pause } from "./retry.js";
+import { createSocketTransport } from "./socket-transport.js";
 
 export interface ClientOptions {
   /** Fills the text fields of replies: "en", "zh-Hant" or "zh-Hans". Without it they are empty. */
   language?: string;
-  /** For `createTable`, where the server asks for one. */
+  /** For `createTable` and `quickMatch`, where the server asks for one. */
   apiKey?: string;
+  /** Sent only by `asAdmin` and `asUser`. It can read any hand: keep it out of browsers. */
+  adminKey?: string;
   /** Time allowed for one attempt at a call. 10 s if unset. */
   timeoutMs?: number;
   /** No new attempt starts later than this after the first. 30 s if unset; 0 turns retries off. */
   retryForMs?: number;
+  /** "connect" if unset. "socket" is one WebSocket for all calls; "auto" is too, unless it will not open. */
+  transport?: "connect" | "socket" | "auto";
   /** Stands in for the global `fetch`. */
   fetch?: typeof fetch;
+  /** Stands in for the global `WebSocket`, which Node has from version 22. */
+  WebSocket?: new (url: string) => unknown;
 }
 
 export type Stub = Client<typeof TableService>;
 export type Send<Reply> = (stub: Stub, options: CallOptions) => Promise<Reply>;
 
-/** The generated stub, with time-outs, retries and our errors. */
+/** The generated stub as one caller uses it, with time-outs, retries and our errors. */
 export class Connection {
-  readonly stub: Stub;
-  readonly language: string;
-  readonly timeoutMs: number;
-  readonly retryForMs: number;
+  private constructor(
+    readonly stub: Stub,
+    readonly timeoutMs: number,
+    readonly retryForMs: number,
+    readonly language: string,
+    private readonly bearer = "",
+    readonly actingAs = "",
+  ) {}
 
-  constructor(baseUrl: string, options: ClientOptions) {
-    if (!/^https?:\/\//i.test(baseUrl)) {
-      throw new TypeError("The server's address must start with http:// or https://.");
-    }
-    this.stub = createClient(TableService, createConnectTransport({ baseUrl, fetch: options.fetch }));
-    this.language = options.language ?? "";
-    this.timeoutMs = options.timeoutMs ?? 10_000;
-    this.retryForMs = options.retryForMs ?? 30_000;
+  static to(baseUrl: string, options: ClientOptions): Connection {
+    const { timeoutMs = 10_000, retryForMs = 30_000, language = "" } = options;
+    const stub = createClient(TableService, createTransport(baseUrl, options));
+    return new Connection(stub, timeoutMs, retryForMs, language);
   }
 
-  async callOnce<Reply>(token: string, send: Send<Reply>): Promise<Reply> {
+  withCaller(bearer: string, actingAs = ""): Connection {
+    return new Connection(this.stub, this.timeoutMs, this.retryForMs, this.language, bearer, actingAs);
+  }
+
+  withLanguage(language: string): Connection {
+    return new Connection(this.stub, this.timeoutMs, this.retryForMs, language, this.bearer, this.actingAs);
+  }
+
+  headers(): Record<string, string> {
+    // Left to fetch, this error would quote the token.
+    if (/[^ -~]/.test(this.bearer)) {
+      throw new FacedownError(
+        "A token or key holds printable ASCII only.",
+        Code.Unauthenticated,
+        "BAD_TOKEN",
+      );
+    }
+    return {
+      ...(this.bearer && { authorization: `Bearer ${this.bearer}` }),
+      ...(this.actingAs && { "facedown-as": this.actingAs }),
+    };
+  }
+
+  async callOnce<Reply>(send: Send<Reply>): Promise<Reply> {
     try {
-      return await send(this.stub, { headers: bearer(token), timeoutMs: this.timeoutMs });
+      return await send(this.stub, { headers: this.headers(), timeoutMs: this.timeoutMs });
     } catch (thrown) {
       throw toFacedownError(thrown);
     }
   }
 
   /** For a call that is harmless to repeat. */
-  async call<Reply>(token: string, send: Send<Reply>): Promise<Reply> {
+  async call<Reply>(send: Send<Reply>): Promise<Reply> {
     const giveUpAt = performance.now() + this.retryForMs;
     for (let failures = 0; ; failures++) {
       try {
-        return await this.callOnce(token, send);
+        return await this.callOnce(send);
       } catch (thrown) {
         const error = toFacedownError(thrown);
         const waitMs =
@@ -61,11 +91,11 @@ export class Connection {
     }
   }
 
-  /** For a call that removes something: if a repeat finds it gone, a lost attempt has done the work. */
-  async callToRemove(token: string, gone: Reason[], send: Send<unknown>): Promise<void> {
+  /** For a call that gives something up: if a repeat finds it gone, a lost attempt has done the work. */
+  async callToRemove(gone: Reason[], send: Send<unknown>): Promise<void> {
     let attempts = 0;
     try {
-      await this.call(token, (stub, options) => {
+      await this.call((stub, options) => {
         attempts++;
         return send(stub, options);
       });
@@ -76,14 +106,22 @@ export class Connection {
   }
 }
 
-export function bearer(token: string): Record<string, string> {
-  // Left to fetch, this error would quote the token.
-  if (/[^ -~]/.test(token)) {
-    throw new FacedownError(
-      "A token or API key holds printable ASCII only.",
-      Code.Unauthenticated,
-      "BAD_TOKEN",
-    );
+function createTransport(baseUrl: string, options: ClientOptions): Transport {
+  if (!/^https?:\/\//i.test(baseUrl)) {
+    throw new TypeError("The server's address must start with http:// or https://.");
   }
-  return token ? { authorization: `Bearer ${token}` } : {};
+  const { transport = "connect", fetch, WebSocket = globalThis.WebSocket } = options;
+  if (!["connect", "socket", "auto"].includes(transport)) {
+    throw new TypeError('The transport is "connect", "socket" or "auto".');
+  }
+  if (transport === "socket" && !WebSocket) {
+    throw new TypeError("This runtime has no WebSocket: pass one as the WebSocket option.");
+  }
+  const connect = createConnectTransport({ baseUrl, fetch });
+  if (transport === "connect" || !WebSocket) return connect;
+  const url = `${baseUrl.replace(/^http/i, "ws").replace(/\/$/, "")}/v1/socket`;
+  return createSocketTransport(
+    () => new WebSocket(url) as WebSocket,
+    transport === "auto" ? connect : undefined,
+  );
 }

@@ -1,7 +1,9 @@
-export { Client, type Joining, type NewTable, type SettingsInit } from "./client.js";
+export { Client } from "./client.js";
+export type { Joining, NewTable, OpenTable, OpenTableFilter, TableFilter } from "./client.js";
 export type { ClientOptions } from "./connection.js";
 export { FacedownError, type Reason, UnavailableError } from "./errors.js";
-export type { Participant } from "./participant.js";
+export type { Answer, Participant, PlayerChanges } from "./participant.js";
+export type { SettingsInit } from "./settings.js";
 export type { WatchOptions, WatchState } from "./watch.js";
 
 export * from "../gen/facedown/v1/table_pb.js";

@@ -1,30 +1,52 @@
+import { create } from "@bufbuild/protobuf";
 import type { Choice, Decision, Hint, Replay, TableEvent, View } from "../gen/facedown/v1/table_pb.js";
-import type {
-  ActResponse,
-  AddBotRequest,
-  GetViewResponse,
-  WatchTableResponse,
+import {
+  ActRequest_KeysSchema,
+  type ActRequest,
+  type ActResponse,
+  type AddBotRequest,
+  type GetViewResponse,
+  type IssueTokenRequest,
+  type UpdatePlayerRequest,
+  type WatchTableResponse,
 } from "../gen/facedown/v1/table_service_pb.js";
 import type { Connection, Send } from "./connection.js";
 import { newRequestId } from "./retry.js";
+import { fieldsNamedIn, type SettingsInit } from "./settings.js";
 import { watch, type WatchOptions } from "./watch.js";
 
-/** One person's place at one table: a player's, a host's or a spectator's. */
+/** A choice or its key; or, where the decision has an input of that kind, a pick, a number or a text. */
+export type Answer =
+  Choice | string | { picked: (Choice | string)[] } | { number: number } | { text: string };
+
+export type PlayerChanges = Partial<
+  Pick<UpdatePlayerRequest, "playerId" | "name" | "data" | "seat" | "muted">
+>;
+
+/** One caller's place at one table: a player's, a host's, a spectator's or the admin's. */
 export class Participant {
   readonly tableId: string;
   readonly #token: string;
   readonly #connection: Connection;
 
-  /** Use `Client.createTable`, `joinTable` or `resume`. */
+  /** Use `Client.createTable`, `joinTable`, `quickMatch`, `resume` or `at`. */
   constructor(connection: Connection, tableId: string, token: string) {
     this.tableId = tableId;
     this.#token = token;
     this.#connection = connection;
   }
 
-  /** Keep it for `Client.resume`. Logging a participant, or turning it into JSON, leaves it out. */
+  /**
+   * Keep it for `Client.resume`. Empty for the admin or a user. Logging a participant, or turning it into
+   * JSON, leaves it out.
+   */
   get token(): string {
     return this.#token;
+  }
+
+  /** The same place, with texts in another language. */
+  withLanguage(language: string): Participant {
+    return new Participant(this.#connection.withLanguage(language), this.tableId, this.#token);
   }
 
   /**
@@ -32,7 +54,7 @@ export class Participant {
    * and misses no event. It throws when the table is gone or the token is revoked.
    */
   watch(options: WatchOptions = {}): AsyncGenerator<WatchTableResponse, void> {
-    return watch(this.#connection, this.tableId, this.#token, options);
+    return watch(this.#connection, this.tableId, options);
   }
 
   getView(): Promise<GetViewResponse> {
@@ -57,20 +79,44 @@ export class Participant {
     return (await this.#call((stub, options) => stub.addBot(request, options))).view!;
   }
 
+  /** Changes the settings that `changes` mentions. One that it gives as `undefined` is cleared. */
+  async updateSettings(changes: SettingsInit): Promise<View> {
+    const request = { ...this.#here, settings: changes, updateMask: { paths: fieldsNamedIn(changes) } };
+    return (await this.#call((stub, options) => stub.updateSettings(request, options))).view!;
+  }
+
+  /** Changes oneself; or, as the host, the player named. */
+  async updatePlayer(changes: PlayerChanges): Promise<View> {
+    const request = { ...this.#here, ...changes };
+    return (await this.#call((stub, options) => stub.updatePlayer(request, options))).view!;
+  }
+
+  /** Hands the host's role to the player named; or takes it from a host who is away. */
+  makeHost(playerId = ""): Promise<void> {
+    return this.#connection.callToRemove(playerId ? ["HOST_ONLY", "BAD_TOKEN"] : [], (stub, options) =>
+      stub.updatePlayer({ tableId: this.tableId, playerId, makeHost: true }, options),
+    );
+  }
+
+  /** A further token for a user's seat, with which their browser calls `Client.resume`. */
+  async issueToken(
+    seat: Partial<Pick<IssueTokenRequest, "playerId" | "revokeOthers">> = {},
+  ): Promise<string> {
+    const request = { tableId: this.tableId, ...seat };
+    return (await this.#call((stub, options) => stub.issueToken(request, options))).token;
+  }
+
   /** `seatOrder` holds every player's id. Without it they sit as they joined. */
   async startGame(seatOrder: string[] = []): Promise<View> {
     return (await this.#call((stub, options) => stub.startGame({ ...this.#here, seatOrder }, options))).view!;
   }
 
-  /** Answers a decision with one of its choices, or with a choice's key. */
   act(
     decision: Pick<Decision, "id">,
-    choice: Choice | string,
+    answer: Answer,
     { expectedVersion }: { expectedVersion?: number } = {},
   ): Promise<ActResponse> {
-    // The key works even in a game that is newer than these stubs.
-    const answer = { case: "choiceKey", value: typeof choice === "string" ? choice : choice.key } as const;
-    const request = { ...this.#here, decisionId: decision.id, answer, expectedVersion };
+    const request = { ...this.#here, decisionId: decision.id, answer: toOneof(answer), expectedVersion };
     return this.#call((stub, options) => stub.act(request, options));
   }
 
@@ -98,24 +144,23 @@ export class Participant {
     return new Participant(this.#connection, view!.table!.id, this.#token);
   }
 
-  /** Leaves; or, as the host, removes the player named. */
-  leaveTable(playerId = ""): Promise<void> {
+  /** Leaves; or, as the host, removes the player named. Set `alsoRematch` when a person means to go. */
+  leaveTable(playerId = "", { alsoRematch = false }: { alsoRematch?: boolean } = {}): Promise<void> {
     return this.#connection.callToRemove(
-      this.#token,
       ["REMOVED_FROM_TABLE", "PLAYER_NOT_FOUND", "TABLE_NOT_FOUND"],
-      (stub, options) => stub.leaveTable({ tableId: this.tableId, playerId }, options),
+      (stub, options) => stub.leaveTable({ tableId: this.tableId, playerId, alsoRematch }, options),
     );
   }
 
   deleteTable(): Promise<void> {
-    return this.#connection.callToRemove(this.#token, ["TABLE_NOT_FOUND"], (stub, options) =>
+    return this.#connection.callToRemove(["TABLE_NOT_FOUND"], (stub, options) =>
       stub.deleteTable({ tableId: this.tableId }, options),
     );
   }
 
   /** Runs out the clock, on a sandbox server. Never retried: a repeat would expire the next decision. */
   async expireDeadline(): Promise<void> {
-    await this.#connection.callOnce(this.#token, (stub, options) =>
+    await this.#connection.callOnce((stub, options) =>
       stub.expireDeadline({ tableId: this.tableId }, options),
     );
   }
@@ -125,6 +170,15 @@ export class Participant {
   }
 
   #call<Reply>(send: Send<Reply>): Promise<Reply> {
-    return this.#connection.call(this.#token, send);
+    return this.#connection.call(send);
   }
+}
+
+function toOneof(answer: Answer): ActRequest["answer"] {
+  // A key works even in a game that is newer than these stubs.
+  const keyOf = (choice: Choice | string) => (typeof choice === "string" ? choice : choice.key);
+  if (typeof answer === "string" || "key" in answer) return { case: "choiceKey", value: keyOf(answer) };
+  if ("number" in answer) return { case: "number", value: answer.number };
+  if ("text" in answer) return { case: "text", value: answer.text };
+  return { case: "picked", value: create(ActRequest_KeysSchema, { keys: answer.picked.map(keyOf) }) };
 }

@@ -1,6 +1,6 @@
 import { Code } from "@connectrpc/connect";
 import type { WatchTableResponse } from "../gen/facedown/v1/table_service_pb.js";
-import { bearer, type Connection } from "./connection.js";
+import type { Connection } from "./connection.js";
 import { type FacedownError, toFacedownError, UnavailableError } from "./errors.js";
 import { backoffMs, pause } from "./retry.js";
 
@@ -22,7 +22,6 @@ export interface WatchOptions {
 export async function* watch(
   connection: Connection,
   tableId: string,
-  token: string,
   { fromStart, cursor, signal, onState, silenceMs = 35_000 }: WatchOptions,
 ): AsyncGenerator<WatchTableResponse, void> {
   const { stub, language, timeoutMs } = connection;
@@ -42,7 +41,7 @@ export async function* watch(
     let waitMs = 0;
     try {
       const request = { tableId, cursor, fromStart, language };
-      const stream = stub.watchTable(request, { headers: bearer(token), signal: attempt.signal });
+      const stream = stub.watchTable(request, { headers: connection.headers(), signal: attempt.signal });
       for await (const message of stream) {
         // Time that the caller spends on a message is not silence.
         clearTimeout(watchdog);
