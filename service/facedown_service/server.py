@@ -42,6 +42,7 @@ async def running(config: Config, games: Catalog, clock: Clock) -> AsyncIterator
         try:
             store = store_for(config, clock)
             stack.push_async_callback(store.close)
+            metrics.STORE_USABLE.set_function(lambda: store.problem is None)
             context = Context(config, store, games, clock)
             await _open(store, context)
         except StoreMisconfigured as error:

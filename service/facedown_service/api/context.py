@@ -8,6 +8,7 @@ from facedown_service.api.rate_limits import RateLimits
 from facedown_service.base.clock import Clock
 from facedown_service.base.config import Config
 from facedown_service.base.errors import ApiError, Reason
+from facedown_service.runtime.lists import Lists
 from facedown_service.runtime.repository import Repository
 from facedown_service.runtime.scheduler import Scheduler
 from facedown_service.runtime.watch.feeds import Feeds
@@ -17,11 +18,13 @@ from facedown_service.store.contract import Store
 class Context:
     def __init__(self, config: Config, store: Store, games: Catalog, clock: Clock) -> None:
         self.config = config
+        self.store = store
         self.games = games
         self.clock = clock
         self.auth = Auth(config)
         self.rate_limits = RateLimits(store, config)
-        self.repository = Repository(store, games, clock)
+        self.repository = Repository(store, games, clock, config.keep_finished * 1000)
+        self.lists = Lists(store, games, clock)
         self.feeds = Feeds(store, self.repository, config.limits, clock)
         self._scheduler = Scheduler(store, self.repository, clock)
         self.repository.listeners += [self.feeds, self._scheduler]

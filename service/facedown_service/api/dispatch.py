@@ -18,7 +18,7 @@ from facedown_service.api.enums import check_enums
 from facedown_service.api.methods import METHODS, Method
 from facedown_service.base import metrics
 from facedown_service.base.errors import ApiError, Reason
-from facedown_service.store.contract import StoreUnavailable
+from facedown_service.store.contract import StoreRefused, StoreUnavailable
 from facedown_service.table.callers import Caller
 from facedown_service.table.ids import is_table_id
 from facedown_service.views.parts import Assembled, Reply
@@ -95,6 +95,11 @@ class Dispatcher:
 def _for_caller(failure: Exception, method: Method, request: Message) -> ApiError:
     if isinstance(failure, ApiError):
         return failure
+    if isinstance(failure, StoreRefused):
+        cause = failure.reason.replace("_", " ")
+        return ApiError(
+            Reason.TRY_AGAIN, f"The store refuses this for now ({cause}). Repeat the call unchanged."
+        )
     if isinstance(failure, StoreUnavailable):
         return ApiError(Reason.TRY_AGAIN, "The store is out of reach. Repeat the call unchanged.")
     fault = secrets.token_hex(8)

@@ -1,5 +1,6 @@
 """What follows from a change to a table, in the same commit. Rules ask for these, and stores apply them."""
 
+from collections.abc import Mapping
 from enum import Enum
 from typing import TypeAlias
 
@@ -37,14 +38,59 @@ class AdmitSpectator(Struct, frozen=True):
     most: int
 
 
+class ClearSpectators(Struct, frozen=True):
+    """The table's own spectators become known as removed. They still count toward its limit."""
+
+
 class InheritStandings(Struct, frozen=True):
-    """A new table starts with another's spectators and removed tokens."""
+    """A new table takes over another's count of spectators, whose standings join those of their line."""
 
     table_id: str
+    first_id: str
+    generation: int
+
+
+class KeepLine(Struct, frozen=True):
+    """A line's standings are kept until then at least."""
+
+    first_id: str
+    until: int
+
+
+class Reindex(Struct, frozen=True):
+    removed: tuple[bytes, ...]
+    kept: Mapping[bytes, int]
+    """Each row, new or not, with the time after which it is swept."""
+
+
+class ExpectRows(Struct, frozen=True):
+    """The commit conflicts if a list has more rows than this, in the table's shard."""
+
+    name: bytes
+    most: int
+
+
+class OweWebhook(Struct, frozen=True):
+    """Puts the record and the new log entry, or word of the deletion, into the table's outbox."""
+
+    due_at: int
+    """Unless the outbox already has a time."""
+    expires_at: int
 
 
 class Erase(Struct, frozen=True):
-    """Removes all that belongs to the table, and wakes its watchers."""
+    """Removes the table with its log, code and standings, and wakes its watchers. It comes last."""
 
 
-Effect: TypeAlias = RetireCode | Revoke | AdmitSpectator | InheritStandings | Erase
+Effect: TypeAlias = (
+    RetireCode
+    | Revoke
+    | AdmitSpectator
+    | ClearSpectators
+    | InheritStandings
+    | KeepLine
+    | Reindex
+    | ExpectRows
+    | OweWebhook
+    | Erase
+)

@@ -28,6 +28,12 @@ CALL_SECONDS = _seconds("call", "Time to answer a call that is not a stream.", "
 LOCK_CONFLICTS = _counter("lock_conflicts", "Commits that found the table changed, and were applied again.")
 STORE_SECONDS = _seconds("store", "Time for the store to answer.", "operation")
 STORE_UP = Gauge("facedown_store_up", "Whether the store answered the latest request.", registry=REGISTRY)
+STORE_REFUSALS = _counter("store_refusals", "Requests that the store refused, as when it is full.", "reason")
+STORE_USABLE = Gauge(
+    "facedown_store_usable",
+    "0 while a wrong clock or a damaged file keeps this replica unready.",
+    registry=REGISTRY,
+)
 OPEN_STREAMS = Gauge("facedown_open_streams", "Watches that are open.", registry=REGISTRY)
 DUE_LAG = _seconds("due_lag", "How late deadlines and bots' turns were fired.")
 DUE_FAILURES = _counter("due_failures", "Deadlines and bots' turns that met a fault in the server.")

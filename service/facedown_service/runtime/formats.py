@@ -34,7 +34,7 @@ def pack_table(table: Table) -> bytes:
     return _HEADER + _encode((structs.astuple(table)[:-2], match.save() if match else None))
 
 
-def unpack_table(record: bytes, games: Catalog) -> Table:
+def unpack_table(record: bytes, games: Catalog, *, with_match: bool = True) -> Table:
     """A table whose game is not among these can still be described and deleted."""
     if record[0] == 1:
         old, saved_match = _decode_format_1(_body(record))
@@ -42,7 +42,7 @@ def unpack_table(record: bytes, games: Catalog) -> Table:
     else:
         table, saved_match = _decode_table(_body(record))
     game = games.find(table.game_id, table.rules_version)
-    match = Match.load(saved_match, game) if game and saved_match else None
+    match = Match.load(saved_match, game) if game and saved_match and with_match else None
     return structs.replace(table, loaded_game=game, loaded_match=match)
 
 

@@ -17,17 +17,19 @@ from facedown_service.base import metrics
 from facedown_service.base.clock import Clock
 from facedown_service.base.effects import AdmitSpectator
 from facedown_service.base.errors import ApiError, Reason, table_not_found
+from facedown_service.base.limits import KEPT_FOR_MS
 from facedown_service.base.shards import shard_of
 from facedown_service.runtime.formats import unpack_entry, unpack_table
 from facedown_service.runtime.idempotency import Repeat, RequestId
 from facedown_service.runtime.writes import write_of
 from facedown_service.store.contract import Outcome, Receipt, Store, StoreUnavailable, Write
 from facedown_service.store.timing import timed
+from facedown_service.table import standings
 from facedown_service.table.callers import SERVER, Caller
 from facedown_service.table.draft import Draft
 from facedown_service.table.ids import check_table_id
 from facedown_service.table.model import Entry, Table, stamp
-from facedown_service.table.permissions import Viewer, identify, standing_key
+from facedown_service.table.permissions import Viewer, identify, member, standing_key
 from facedown_service.views.rendering import Rendering
 
 CACHED_TABLES = 4096
@@ -59,7 +61,10 @@ class Loaded(Struct, frozen=True):
 
 
 class Repository:
-    def __init__(self, store: Store, games: Catalog, clock: Clock) -> None:
+    def __init__(
+        self, store: Store, games: Catalog, clock: Clock, keep_finished_ms: int = KEPT_FOR_MS
+    ) -> None:
+        self._keep_finished_ms = keep_finished_ms
         self._store = store
         self._games = games
         self._clock = clock
@@ -82,7 +87,11 @@ class Repository:
         if table is None or table.revision != stored.revision:
             table = unpack_table(stored.record, self._games)
             self._remember(table)
-        viewer = identify(table, caller, stored.standing)
+        standing = stored.standing
+        if table.line and not (standing or member(table, caller)):
+            found = await timed("find", self._store.find_standing(table.line.first_id, token_hash))
+            standing = found and standings.inherited(table.line, *found)
+        viewer = identify(table, caller, standing)
         return Loaded(table, viewer, stored.presence, [unpack_entry(data) for data in stored.log])
 
     async def history(self, table: Table, after: int) -> AsyncIterator[Entry]:
@@ -167,7 +176,7 @@ class Repository:
 
     async def _commit(self, draft: Draft, request_id: RequestId | None) -> Rendering | None:
         entry = draft.seal()
-        write = write_of(draft, entry)
+        write = write_of(draft, entry, self._keep_finished_ms)
         writes = [write, write_of(draft.rematch, draft.rematch.seal())] if draft.rematch else [write]
         receipt = request_id.receipt(write.table_id) if request_id else None
         self.in_flight.add(draft.revision)

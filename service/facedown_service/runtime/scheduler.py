@@ -9,7 +9,7 @@ from contextlib import suppress
 
 from facedown_service.base import metrics
 from facedown_service.base.clock import Clock, Timer
-from facedown_service.base.errors import ApiError
+from facedown_service.base.errors import ApiError, Reason
 from facedown_service.base.shards import SHARDS, shard_of
 from facedown_service.runtime.repository import Repository
 from facedown_service.store.contract import Store, StoreUnavailable
@@ -105,7 +105,11 @@ class Scheduler:
             entry = (await self._repository.update(table_id, SERVER, take_turn)).entry
             if entry and due_at and entry.time > outage_ended_at + HOLD_OFF_MS + POLL_MS:
                 metrics.DUE_LAG.observe((entry.time - due_at) / 1000)
-        except (ApiError, StoreUnavailable):
+        except ApiError as error:
+            if error.reason is Reason.TABLE_NOT_FOUND:
+                with suppress(StoreUnavailable):
+                    await self._store.drop_due(table_id)
+        except StoreUnavailable:
             pass  # The row comes due again when its lease ends.
         except Exception:
             metrics.DUE_FAILURES.inc()

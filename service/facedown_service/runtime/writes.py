@@ -1,23 +1,67 @@
 """A sealed draft as what the store writes, with all that follows from how the table changed."""
 
-from facedown_service.base.effects import Erase, RetireCode
+from collections.abc import Iterator
+
+from facedown.v1.table_pb2 import TABLE_STATUS_FINISHED
+from facedown_service.base.effects import Effect, Erase, KeepLine, OweWebhook, Reindex, RetireCode
 from facedown_service.base.limits import KEPT_FOR_MS
 from facedown_service.runtime.formats import pack_entry, pack_table
+from facedown_service.runtime.indexes import rows_of
 from facedown_service.store.contract import Version, Write
 from facedown_service.table.draft import Draft
-from facedown_service.table.model import Entry
+from facedown_service.table.model import Entry, Table
+
+_ROUNDING_MS = 30_000
+"""Index rows outlive their table by up to this, so that most moves need not renew them."""
 
 
-def write_of(draft: Draft, entry: Entry | None) -> Write:
+def write_of(draft: Draft, entry: Entry | None, keep_finished_ms: int = KEPT_FOR_MS) -> Write:
     base, table = draft.base, draft.table
     expected = base.revision or None
     if draft.erased:
-        return Write(base.id, expected, base.join_code, effects=(Erase(),))
-    effects, version = tuple(draft.effects), None
+        return Write(base.id, expected, base.join_code, effects=tuple(_effects_of_erasing(draft)))
+    if entry is None:
+        return Write(table.id, expected, table.join_code, draft.due_at, effects=tuple(draft.effects))
+
+    # An expiry never moves back because a clock did.
+    expires_at = _expiry(table, max(table.changed_at, base.changed_at), keep_finished_ms)
+    effects = list(draft.effects)
     if base.join_code != table.join_code:
-        effects += (RetireCode(base.join_code),)
-    if entry:
-        expires_at = max(draft.now, table.deadline or 0) + KEPT_FOR_MS
-        record, logged = pack_table(table), pack_entry(table.revision, entry)
-        version = Version(table.version, table.revision, record, logged, expires_at)
-    return Write(table.id, expected, table.join_code, draft.due_at, version, effects)
+        effects.append(RetireCode(base.join_code))
+    until = _rounded_up(expires_at)
+    only_a_move = base.decisions and table.decisions and base.players is table.players
+    if not (
+        only_a_move
+        and base.settings is table.settings
+        and base.created_at
+        and until == _rounded_up(_expiry(base, base.changed_at, keep_finished_ms))
+    ):
+        rows = rows_of(table, until)
+        effects.append(Reindex(tuple(rows_of(base, until).keys() - rows), rows))
+        if table.line:
+            effects.append(KeepLine(table.line.first_id, until))
+    if table.settings.HasField("webhooks"):
+        finishes = table.status == TABLE_STATUS_FINISHED != base.status
+        if finishes or not table.settings.webhooks.results_only:
+            effects.append(OweWebhook(draft.now, draft.now + KEPT_FOR_MS))
+    record, logged = pack_table(table), pack_entry(table.revision, entry)
+    version = Version(table.version, table.revision, record, logged, expires_at)
+    return Write(table.id, expected, table.join_code, draft.due_at, version, tuple(effects))
+
+
+def _effects_of_erasing(draft: Draft) -> Iterator[Effect]:
+    settings = draft.base.settings
+    yield Reindex(tuple(rows_of(draft.base, 0)), {})
+    if settings.HasField("webhooks") and not settings.webhooks.results_only:
+        yield OweWebhook(draft.now, draft.now + KEPT_FOR_MS)
+    yield Erase()
+
+
+def _expiry(table: Table, changed_at: int, keep_finished_ms: int) -> int:
+    if table.started_at and not table.decisions:
+        return changed_at + keep_finished_ms
+    return max(changed_at, table.deadline or table.start_at or 0) + KEPT_FOR_MS
+
+
+def _rounded_up(time: int) -> int:
+    return time - time % _ROUNDING_MS + _ROUNDING_MS

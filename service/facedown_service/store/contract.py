@@ -14,10 +14,25 @@ from facedown_service.base.effects import Effect, Standing
 
 CLOCK_GAP_MS = 10_000
 """A due-queue that nobody has looked at for this long has been through an outage."""
+LAST_KEY = b"\xff" * 32
+"""Above every sort key in the index."""
+DELETED = b"deleted."
+"""The last entry in the outbox of a table that was erased."""
 
 
 class StoreUnavailable(Exception):
     """The store did not answer in time, or cannot take writes now. A write may have taken effect."""
+
+
+class StoreRefused(StoreUnavailable):
+    """The store is there, and will not do this now. `reason` is a label, such as "out_of_memory"."""
+
+    def __init__(self, message: str, reason: str) -> None:
+        super().__init__(message, reason)
+        self.reason = reason
+
+    def __str__(self) -> str:
+        return str(self.args[0])
 
 
 class StoreMisconfigured(Exception):
@@ -94,7 +109,28 @@ class DueRows(Struct, frozen=True):
     next_due_at: int | None
     """The earliest row that is left, leased ones included."""
     outage_ended_at: int
-    """The latest look that came over `CLOCK_GAP_MS` after the one before it; 0 if none has."""
+    """The latest look that came over `CLOCK_GAP_MS` from the one before it; 0 if none has."""
+
+
+class OwedRows(Struct, frozen=True):
+    """What one look at a shard's outboxes found."""
+
+    table_ids: Sequence[str]
+    next_due_at: int | None
+    """The earliest that is left, leased ones included."""
+    backlog: int
+    """How many of the shard's tables are owed a post."""
+
+
+class Outbox(Struct, frozen=True):
+    """What a table's webhook receiver has yet to be told. It outlasts the table."""
+
+    record: bytes
+    """As of the latest entry that was owed."""
+    failures: int
+    """Since the last delivery."""
+    entries: Sequence[bytes]
+    """Oldest first, and at least one: log entries, and perhaps `DELETED`."""
 
 
 Waker = Callable[[str, bytes], None]
@@ -106,6 +142,11 @@ class Store(ABC):
 
     Any of them may be cancelled. The store reconnects by itself.
     """
+
+    @property
+    @abstractmethod
+    def problem(self) -> str | None:
+        """Why this replica should get no calls, though the store answers: a wrong clock, a damaged file."""
 
     @abstractmethod
     async def open(self, wake: Waker) -> None:
@@ -119,6 +160,20 @@ class Store(ABC):
         self, table_id: str, *, token_hash: bytes = b"", log_after: int = 0, log_limit: int = 0
     ) -> Stored | None:
         """Reads a table in one round trip, with up to `log_limit` entries after version `log_after`."""
+
+    @abstractmethod
+    async def load_records(self, table_ids: Sequence[str]) -> Sequence[bytes | None]: ...
+
+    @abstractmethod
+    async def read_index(self, shards: Sequence[str], name: bytes, after: bytes, limit: int) -> list[bytes]:
+        """A list's first rows above `name + after`, in order. It has none outside these shards.
+
+        A row is swept within seconds of its time.
+        """
+
+    @abstractmethod
+    async def find_standing(self, first_id: str, token_hash: bytes) -> tuple[Standing, int] | None:
+        """In a line of rematches, with the generation that it is from."""
 
     @abstractmethod
     async def find_table(self, join_code: str) -> str | None: ...
@@ -159,12 +214,33 @@ class Store(ABC):
     async def claim_due(self, shard: str, now: int, limit: int, lease_ms: int) -> DueRows:
         """Takes the earliest rows that are due, and moves them to `now + lease_ms`.
 
-        A commit then moves or removes each row. Rows of tables that are gone are dropped.
+        A commit then moves or removes each row, or `drop_due` does.
         """
 
     @abstractmethod
     async def postpone(self, table_id: str, until: int) -> None:
         """Moves a table's row in the due-queue, if it has one."""
+
+    @abstractmethod
+    async def drop_due(self, table_id: str) -> None:
+        """Removes a table's row in the due-queue, if the table is gone."""
+
+    @abstractmethod
+    async def claim_webhooks(self, shard: str, now: int, limit: int, lease_ms: int) -> OwedRows:
+        """Takes the earliest outboxes that are due, and moves them to `now + lease_ms`. Commits do not."""
+
+    @abstractmethod
+    async def load_outbox(self, table_id: str, limit: int) -> Outbox | None:
+        """None if it has been delivered or has expired. Settle it all the same."""
+
+    @abstractmethod
+    async def settle_outbox(
+        self, table_id: str, lease_end: int, delivered: Sequence[bytes], next_at: int
+    ) -> None:
+        """Drops the first entries, if they are still these. With none, counts a failure.
+
+        An empty outbox is removed. Any other comes due at `next_at`, unless another has leased it since.
+        """
 
     @abstractmethod
     async def count(self, key: str, amount: int, window_ms: int) -> tuple[int, int]:

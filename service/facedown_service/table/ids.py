@@ -12,6 +12,7 @@ from facedown_service.base.shards import SHARDS
 _CODE_LETTERS = 8
 """After the shard's letter: 40 bits."""
 _ID_LETTERS = 13
+TABLE_ID_LENGTH = 1 + _ID_LETTERS
 _JOIN_CODE = re.compile(f"[{SHARDS}]{{{1 + _CODE_LETTERS}}}")
 _TABLE_ID = re.compile(f"[{SHARDS.lower()}]{{{1 + _ID_LETTERS}}}")
 _LONGEST_TYPED_CODE = 100

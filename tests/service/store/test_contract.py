@@ -7,8 +7,13 @@ import pytest
 
 from facedown_service.base.effects import (
     AdmitSpectator,
+    ClearSpectators,
     Erase,
+    ExpectRows,
     InheritStandings,
+    KeepLine,
+    OweWebhook,
+    Reindex,
     RetireCode,
     Revoke,
     Standing,
@@ -16,8 +21,11 @@ from facedown_service.base.effects import (
 from facedown_service.base.shards import SHARDS
 from facedown_service.store.contract import (
     CLOCK_GAP_MS,
+    DELETED,
     DueRows,
+    Outbox,
     Outcome,
+    OwedRows,
     Receipt,
     StoreUnavailable,
     WatchedTable,
@@ -234,17 +242,113 @@ class TestStandings:
         full = beside(table, effects=(AdmitSpectator(b"c", 1),))
         assert await store.commit([full]) is Outcome.TOO_MANY_SPECTATORS
 
-    async def test_a_new_table_can_start_with_anothers_standings(self, store):
-        old = await committed(store, new_table(effects=(AdmitSpectator(b"s", 1), Revoke(b"r"))))
+    async def test_a_rematch_puts_its_tables_own_standings_into_their_line(self, store):
+        own = AdmitSpectator(b"s", 1), Revoke(b"r"), Revoke(b"l", Standing.LEFT)
+        old = await committed(store, new_table(effects=own))
         await store.renew_leases("r", {old.table_id: {"p": 5}})
-        new = new_table(effects=(InheritStandings(old.table_id),))
+        line = old.table_id
+        new = new_table(effects=(InheritStandings(line, line, 12), KeepLine(line, now() + DAY)))
         assert await store.commit([after(old), new]) is Outcome.COMMITTED
-        assert await standing(store, new, b"s") is Standing.SPECTATOR
-        assert await standing(store, new, b"r") is Standing.REMOVED
-        stored = await store.load(new.table_id)
-        assert (stored.record, stored.presence) == (new.version.record, {})
-        full = beside(new, effects=(AdmitSpectator(b"t", 1),))
-        assert await store.commit([full]) is Outcome.TOO_MANY_SPECTATORS
+        await committed(store, after(new, effects=(KeepLine(line, 1),)))
+        found = [await store.find_standing(line, token) for token in (b"s", b"r", b"l")]
+        assert found == [(Standing.SPECTATOR, 12), (Standing.REMOVED, 12), None]
+        assert (await store.load(new.table_id)).presence == {}
+        assert await standing(store, old, b"l") is Standing.LEFT
+
+    async def test_spectators_count_once_cleared_and_at_a_rematch(self, store):
+        old = await committed(store, new_table(effects=(AdmitSpectator(b"s", 1),)))
+        old = await committed(store, after(old, effects=(ClearSpectators(),)))
+        assert await standing(store, old, b"s") is Standing.REMOVED
+        new = await committed(store, new_table(effects=(InheritStandings(old.table_id, old.table_id, 0),)))
+        for table in (old, new):
+            full = beside(table, effects=(AdmitSpectator(b"t", 1),))
+            assert await store.commit([full]) is Outcome.TOO_MANY_SPECTATORS
+
+
+class TestIndex:
+    async def test_a_list_merges_its_shards_in_order_and_in_pages(self, store):
+        rows = [b"list\0" + bytes([n, 255 - n]) for n in range(0, 256, 8)]
+        for shard, row in zip(reversed(SHARDS), rows, strict=True):
+            kept = dict.fromkeys((row, b"list\1" + row, b"lisa" + row), now() + DAY)
+            await committed(store, new_table(shard, effects=(Reindex((), kept),)))
+        assert await store.read_index(SHARDS, b"list\0", b"", 99) == rows
+        assert await store.read_index(SHARDS, b"list\0", rows[4][5:], 3) == rows[5:8]
+
+    async def test_rows_move_only_with_their_commit_and_are_swept_in_time(self, store):
+        first = await committed(store, new_table(effects=(Reindex((), {b"La": now() + DAY}),)))
+        moved = (Reindex((b"La",), {b"Lb": now() + DAY, b"Lc": now() - 1}),)
+        assert await store.commit([after(after(first), effects=moved)]) is Outcome.CONFLICT
+        assert await store.read_index("A", b"L", b"", 9) == [b"La"]
+        await committed(store, after(first, effects=moved))
+
+        async def is_swept():
+            await store.claim_due("A", now(), 1, 1)
+            return await store.read_index("A", b"L", b"", 9) == [b"Lb"]
+
+        await eventually(is_swept)
+
+    async def test_of_racing_tables_that_expect_an_empty_list_one_opens(self, store):
+        rivals = [
+            new_table(effects=(ExpectRows(b"L", 0), Reindex((), {b"L%d" % n: now() + DAY}))) for n in range(9)
+        ]
+        outcomes = await asyncio.gather(*(store.commit([rival]) for rival in rivals))
+        assert sorted(outcome.value for outcome in outcomes) == [0] + [1] * 8
+        await committed(store, rivals[outcomes.index(Outcome.COMMITTED)])
+        await committed(store, new_table(effects=(ExpectRows(b"L", 1),)))
+
+    async def test_records_load_together(self, store):
+        one, other = await committed(store, new_table("A")), await committed(store, new_table("B"))
+        records = await store.load_records([one.table_id, name(), other.table_id])
+        assert records == [one.version.record, None, other.version.record]
+
+
+class TestOutbox:
+    async def test_entries_queue_until_delivered_and_outlast_their_table(self, store):
+        owe = OweWebhook(10, now() + DAY)
+        first = await committed(store, new_table(effects=(owe,)))
+        table_id = first.table_id
+        assert await store.claim_webhooks("A", 9, 9, 100) == OwedRows([], 10, 1)
+        assert await store.claim_webhooks("A", 10, 9, 100) == OwedRows([table_id], 110, 1)
+        second = await committed(store, after(first, effects=(owe,)))
+        await committed(store, second)
+        await committed(store, beside(second, effects=(owe, Erase())))
+        assert await store.claim_webhooks("A", 109, 9, 100) == OwedRows([], 110, 1)
+        entries = [first.version.entry, second.version.entry, DELETED]
+        assert await store.load_outbox(table_id, 9) == Outbox(second.version.record, 0, entries)
+
+        await store.settle_outbox(table_id, 110, [], 120)
+        assert await store.load_outbox(table_id, 1) == Outbox(second.version.record, 1, entries[:1])
+        await store.settle_outbox(table_id, 120, entries[:2], 130)
+        assert await store.load_outbox(table_id, 9) == Outbox(second.version.record, 0, [DELETED])
+        await store.settle_outbox(table_id, 130, [DELETED], 140)
+        assert await store.load_outbox(table_id, 9) is None
+        assert await store.claim_webhooks("A", 999, 9, 1) == OwedRows([], None, 0)
+
+    async def test_one_whose_lease_was_taken_over_drops_nothing_twice_and_moves_nothing(self, store):
+        owe = (OweWebhook(10, now() + DAY),)
+        first = await committed(store, new_table(effects=owe))
+        second = await committed(store, after(first, effects=owe))
+        await store.claim_webhooks("A", 10, 9, 100)
+        await store.claim_webhooks("A", 110, 9, 100)
+        for delivered in ([first.version.entry], [first.version.entry], []):
+            await store.settle_outbox(first.table_id, 110, delivered, 5)
+        assert await store.load_outbox(first.table_id, 9) == Outbox(
+            second.version.record, 0, [second.version.entry]
+        )
+        assert (await store.claim_webhooks("A", 0, 0, 0)).next_due_at == 210
+
+    async def test_it_expires_by_its_own_time(self, store):
+        kept = await committed(store, new_table(ttl=50, effects=(OweWebhook(1, now() + DAY),)))
+        lost = await committed(store, new_table(effects=(OweWebhook(1, now() + 50),)))
+
+        async def is_lost():
+            return await store.load_outbox(lost.table_id, 9) is None
+
+        await eventually(is_lost)
+        await expired(store, kept)
+        await store.settle_outbox(lost.table_id, 1, [], 2)
+        assert await store.claim_webhooks("A", 1, 9, 1) == OwedRows([kept.table_id], 2, 1)
+        assert (await store.load_outbox(kept.table_id, 9)).record == kept.version.record
 
 
 class TestExpiry:
@@ -254,6 +358,7 @@ class TestExpiry:
         last = await committed(store, after(first, ttl=100, due_at=1))
         await expired(store, last)
         assert await store.find_table(last.join_code) is None
+        await store.drop_due(last.table_id)
         assert await store.claim_due("A", 5, 9, 1) == DueRows([], None, 0)
         assert await store.commit([after(last)]) is Outcome.CONFLICT
 
@@ -363,6 +468,17 @@ class TestDueQueue:
         table = await committed(store, new_table(due_at=10))
         await committed(store, follow(table, due_at=due_at))
         assert (await store.claim_due("A", 0, 0, 0)).next_due_at == due_at
+
+    async def test_the_row_of_a_table_that_is_there_is_not_dropped(self, store):
+        table = await committed(store, new_table(due_at=10))
+        await store.drop_due(table.table_id)
+        assert (await store.claim_due("A", 10, 9, 1)).table_ids == [table.table_id]
+
+    async def test_a_look_from_the_future_does_not_hold_the_clock_off_until_then(self, store):
+        t = now()
+        await store.claim_due("A", t + DAY, 1, 1)
+        assert (await store.claim_due("A", t, 1, 1)).outage_ended_at == t
+        assert (await store.claim_due("A", t + 1000, 1, 1)).outage_ended_at == t
 
     async def test_postponing_adds_no_row(self, store):
         timed, untimed = await committed(store, new_table(due_at=1)), await committed(store, new_table())

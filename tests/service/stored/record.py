@@ -90,6 +90,9 @@ def _read(client, key):
             return ["RPUSH", *(entry.hex() for entry in client.lrange(key, 0, -1))]
         case b"hash":
             return ["HSET", *(part.hex() for pair in client.hgetall(key).items() for part in pair)]
+        case b"zset":
+            rows = client.zrange(key, 0, -1, withscores=True, score_cast_func=int)
+            return ["ZADD", *(part.hex() for row, score in rows for part in (b"%d" % score, row))]
         case other:
             raise NotImplementedError(other)
 

@@ -22,10 +22,17 @@ def restore(store, stored, stack, folder):
         redis = stack.enter_context(redis_server())
         for key, (command, *arguments) in stored.items():
             redis.call(command, key, *map(bytes.fromhex, arguments))
+            if key.endswith(":index-expiry"):
+                redis.client.zadd(key, dict.fromkeys(redis.client.zrange(key, 0, -1), 1 << 50))
         return "--redis", redis.url
     with closing(sqlite3.connect(folder / "db")) as db:
         db.executescript("\n".join(stored))
-        db.executescript("".join(f"UPDATE {t} SET expires_at = 1 << 50;" for t in ("tables", "receipts")))
+        expiring = db.execute(
+            "SELECT name FROM sqlite_master WHERE type = 'table' AND sql LIKE '%expires_at%'"
+        )
+        db.executescript(
+            "".join(f"UPDATE {name} SET expires_at = 1 << 50;" for (name,) in expiring.fetchall())
+        )
     return "--data", folder / "db"
 
 

@@ -4,21 +4,28 @@ None is flagged `no-writes`, so a primary that has been made a replica refuses e
 instead of answering it from old data.
 """
 
-import hashlib
 from importlib.resources import files
 
-
-class Script:
-    def __init__(self, name: str) -> None:
-        self.source = files(__package__).joinpath("lua", f"{name}.lua").read_bytes()
-        self.digest = hashlib.sha1(self.source, usedforsecurity=False).hexdigest().encode()
+from facedown_service.store.redis.client.router import Script
 
 
-ADVANCE = Script("advance")
-RENEW_LEASES = Script("renew_leases")
-CLAIM_DUE = Script("claim_due")
-COMMIT = Script("commit")
-COUNT = Script("count")
-FIND = Script("find")
-LOAD = Script("load")
-OPEN = Script("open")
+def _script(name: str) -> Script:
+    return Script(files(__package__).joinpath("lua", f"{name}.lua").read_bytes())
+
+
+ADVANCE = _script("advance")
+CLAIM_DUE = _script("claim_due")
+CLAIM_WEBHOOKS = _script("claim_webhooks")
+COMMIT = _script("commit")
+COUNT = _script("count")
+DROP_DUE = _script("drop_due")
+FIND = _script("find")
+FIND_STANDING = _script("find_standing")
+LOAD = _script("load")
+LOAD_OUTBOX = _script("load_outbox")
+OPEN = _script("open")
+RENEW_LEASES = _script("renew_leases")
+SETTLE_OUTBOX = _script("settle_outbox")
+
+ERASE = Script(COMMIT.source.replace(b"#!lua", b"#!lua flags=allow-oom", 1))
+"""Deleting a table is the way to free a full Redis."""

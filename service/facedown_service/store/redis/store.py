@@ -1,19 +1,16 @@
 """The store's methods as Redis commands and scripts."""
 
+import asyncio
 import logging
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Awaitable, Mapping, Sequence
 from contextlib import suppress
-from typing import assert_never
+from itertools import chain
 
 from msgspec import msgpack
 
 from facedown_service.base.effects import (
-    AdmitSpectator,
-    Erase,
-    InheritStandings,
-    RetireCode,
-    Revoke,
+    REVISION_BYTES,
     Standing,
 )
 from facedown_service.base.shards import SHARDS, shard_for
@@ -21,29 +18,33 @@ from facedown_service.store import presence
 from facedown_service.store.contract import (
     CLOCK_GAP_MS,
     DueRows,
+    Outbox,
     Outcome,
+    OwedRows,
     Receipt,
     Store,
     Stored,
     StoreMisconfigured,
+    StoreRefused,
     StoreUnavailable,
-    Version,
     Waker,
     WatchedTable,
     Write,
 )
 from facedown_service.store.redis import scripts
 from facedown_service.store.redis.client.failures import Unusable
-from facedown_service.store.redis.client.link import Argument
 from facedown_service.store.redis.client.router import Router
 from facedown_service.store.redis.client.subscriber import Subscriber
-from facedown_service.store.redis.client.url import Address, parse_url
-from facedown_service.store.redis.keys import Keys
+from facedown_service.store.redis.client.url import Address, Mode, parse_url
+from facedown_service.store.redis.commit import index_range, script_for
+from facedown_service.store.redis.keys import TAGS, Keys
+from facedown_service.store.redis.skew import Skew, steady_ms
 
 log = logging.getLogger(__name__)
 
-FORMAT = 1
+FORMAT = max(TAGS)
 """Of the key layout. Records carry a format number of their own."""
+CHECK_EVERY_SECONDS = 2
 
 OUTCOMES = {outcome.value: outcome for outcome in Outcome}
 
@@ -55,29 +56,49 @@ class RedisStore(Store):
         if "{" in prefix or "}" in prefix:
             raise StoreMisconfigured("The Redis prefix cannot hold { or }, which mark a key's shard.")
         self._url = parse_url(url)
-        self._shards = {shard: Keys(prefix, shard) for shard in SHARDS}
+        self._prefix = prefix
+        self._replicas = replicas
+        # Only a Cluster gains from format 2, which the first release cannot share.
+        self._use_layout(FORMAT if self._url.mode is Mode.CLUSTER else 1)
+        self._found_layout = self._layout
+        self._skew = Skew()
+        self._checking: asyncio.Task[None] | None = None
         self._subscriber = Subscriber(self._url.access, self._home)
+        tags = [tag for layout in TAGS.values() for tag in layout.values()]
         self._router = Router(
-            self._url, replicas, lambda placement: self._subscriber.follow(placement, self._wake)
+            self._url, tags, replicas, lambda placement: self._subscriber.follow(placement, self._wake)
         )
 
     def __str__(self) -> str:
         return f"Redis at {self._url}"
 
+    @property
+    def problem(self) -> str | None:
+        if self._found_layout != self._layout:
+            return f"{self} was emptied, and now has another key layout. Restart this replica."
+        return self._skew.problem
+
     async def open(self, wake: Waker) -> None:
         self._wake = wake
         try:
             await self._router.open()
-            await self._check_format()
-            for address, shard in self._router.nodes().items():
-                await self._check_eviction(address, self._shards[shard])
+            await self._check_layout_and_clock()
+            if self._found_layout > FORMAT:
+                found = self._found_layout
+                raise Unusable(f"{self} holds format {found}, newer than {FORMAT}. Upgrade Facedown.")
+            self._use_layout(self._found_layout)
+            for address, tag in self._router.nodes().items():
+                await self._check_node(address, Keys(self._prefix, tag))
         except BaseException as error:
             await self.close()
             if isinstance(error, Unusable):
-                raise StoreMisconfigured(*error.args) from None
+                raise StoreMisconfigured(str(error)) from None
             raise
+        self._checking = asyncio.create_task(self._keep_checking())
 
     async def close(self) -> None:
+        if self._checking:
+            self._checking.cancel()
         await self._router.close()
         await self._subscriber.close()
 
@@ -106,14 +127,29 @@ class RedisStore(Store):
         value: bytes | None = await self._router.run(home, scripts.FIND, (home.receipt(key),), durable=True)
         return value
 
+    async def load_records(self, table_ids: Sequence[str]) -> Sequence[bytes | None]:
+        def record(table_id: str) -> Awaitable[bytes | None]:
+            home = self._home(table_id)
+            return self._router.call(home, (b"HGET", home.table(table_id), b"record"), durable=True)
+
+        return await asyncio.gather(*map(record, table_ids))
+
+    async def read_index(self, shards: Sequence[str], name: bytes, after: bytes, limit: int) -> list[bytes]:
+        span = (*index_range(name, after), b"BYLEX", b"LIMIT", 0, limit)
+        homes = [self._shards[shard] for shard in shards]
+        found = await asyncio.gather(*(self._router.call(h, (b"ZRANGE", h.index, *span)) for h in homes))
+        return sorted(chain.from_iterable(found))[:limit]
+
+    async def find_standing(self, first_id: str, token_hash: bytes) -> tuple[Standing, int] | None:
+        home = self._home(first_id)
+        found = await self._router.run(home, scripts.FIND_STANDING, (home.line(first_id),), token_hash)
+        return (Standing(found[:1]), int(found[1:])) if found else None
+
     async def commit(self, writes: Sequence[Write], receipt: Receipt | None = None) -> Outcome:
-        write = writes[0]
-        home = self._home(write.table_id)
-        if write.version and write.expected and not (write.effects or receipt or writes[1:]):
-            script, keys, arguments = scripts.ADVANCE, _keys(home, write), _arguments(write, write.version)
-        else:
-            script, (keys, arguments) = scripts.COMMIT, _general_commit(home, writes, receipt)
-        return OUTCOMES[await self._router.run(home, script, (home.due, *keys), *arguments, durable=True)]
+        self._require_usable()
+        home = self._home(writes[0].table_id)
+        script, keys, arguments = script_for(home, writes, receipt)
+        return OUTCOMES[await self._router.run(home, script, keys, *arguments, durable=True)]
 
     def subscribe(self, table_id: str) -> None:
         self._subscriber.subscribe(table_id)
@@ -127,6 +163,8 @@ class RedisStore(Store):
         if not leases:
             return {}
         home = self._home(next(iter(leases)))
+        if self.problem:
+            leases = {table_id: {} for table_id in leases}
         watched = await self._router.run(
             home,
             scripts.RENEW_LEASES,
@@ -142,22 +180,47 @@ class RedisStore(Store):
         }
 
     async def claim_due(self, shard: str, now: int, limit: int, lease_ms: int) -> DueRows:
+        self._require_usable()
         home = self._shards[shard]
+        keys = home.due, home.state, home.index, home.index_expiry
         table_ids, next_due_at, outage_ended_at = await self._router.run(
-            home,
-            scripts.CLAIM_DUE,
-            (home.due, home.state),
-            now,
-            limit,
-            now + lease_ms,
-            CLOCK_GAP_MS,
-            home.table(""),
+            home, scripts.CLAIM_DUE, keys, now, limit, now + lease_ms, CLOCK_GAP_MS
         )
         return DueRows([table_id.decode() for table_id in table_ids], next_due_at, outage_ended_at)
 
     async def postpone(self, table_id: str, until: int) -> None:
+        self._require_usable()
         home = self._home(table_id)
         await self._router.call(home, (b"ZADD", home.due, b"XX", until, table_id))
+
+    async def drop_due(self, table_id: str) -> None:
+        home = self._home(table_id)
+        await self._router.run(home, scripts.DROP_DUE, (home.due, home.table(table_id)), table_id)
+
+    async def claim_webhooks(self, shard: str, now: int, limit: int, lease_ms: int) -> OwedRows:
+        self._require_usable()
+        home = self._shards[shard]
+        table_ids, next_due_at, backlog = await self._router.run(
+            home, scripts.CLAIM_WEBHOOKS, (home.owed,), now, limit, now + lease_ms
+        )
+        return OwedRows([table_id.decode() for table_id in table_ids], next_due_at, backlog)
+
+    async def load_outbox(self, table_id: str, limit: int) -> Outbox | None:
+        home = self._home(table_id)
+        record, failures, entries = await self._router.run(
+            home, scripts.LOAD_OUTBOX, home.outbox(table_id), limit, durable=True
+        )
+        return Outbox(record, int(failures or 0), entries) if record and entries else None
+
+    async def settle_outbox(
+        self, table_id: str, lease_end: int, delivered: Sequence[bytes], next_at: int
+    ) -> None:
+        self._require_usable()
+        home, last = self._home(table_id), delivered[-1][:REVISION_BYTES] if delivered else b""
+        keys = home.owed, *home.outbox(table_id)
+        await self._router.run(
+            home, scripts.SETTLE_OUTBOX, keys, table_id, lease_end, next_at, len(delivered), last
+        )
 
     async def count(self, key: str, amount: int, window_ms: int) -> tuple[int, int]:
         home = self._shards[shard_for(key)]
@@ -168,13 +231,35 @@ class RedisStore(Store):
         """A name that starts with no shard's letter is looked for, in vain, in the first."""
         return self._shards.get(name[:1].upper()) or self._shards[SHARDS[0]]
 
-    async def _check_format(self) -> None:
-        home = self._shards[SHARDS[0]]
-        found = await self._router.run(home, scripts.OPEN, (home.state,), FORMAT)
-        if found > FORMAT:
-            raise Unusable(f"{self} holds format {found}, newer than {FORMAT}. Upgrade Facedown.")
+    def _use_layout(self, layout: int) -> None:
+        self._layout = layout
+        self._shards = {shard: Keys(self._prefix, tag) for shard, tag in TAGS[layout].items()}
 
-    async def _check_eviction(self, address: Address, home: Keys) -> None:
+    def _require_usable(self) -> None:
+        if problem := self.problem:
+            raise StoreRefused(
+                problem, "wrong_clock" if self._found_layout == self._layout else "wrong_layout"
+            )
+
+    async def _check_layout_and_clock(self) -> None:
+        """The layout's mark has the same key in every layout."""
+        home, asked_at = Keys(self._prefix, SHARDS[0]), steady_ms()
+        keys = home.state, home.clock
+        self._found_layout, redis_time = await self._router.run(home, scripts.OPEN, keys, self._layout)
+        self._skew.sample(redis_time, asked_at)
+
+    async def _keep_checking(self) -> None:
+        while True:
+            await asyncio.sleep(CHECK_EVERY_SECONDS)
+            with suppress(StoreUnavailable):
+                await self._check_layout_and_clock()
+
+    async def _check_node(self, address: Address, home: Keys) -> None:
+        if self._replicas:
+            try:
+                await self._router.call(home, ("WAIT", 0, 1))
+            except StoreRefused as refusal:
+                raise Unusable(f"--redis-wait needs the WAIT command. {refusal}") from None
         # INFO may be denied to this user. CONFIG GET is withheld by most hosts.
         with suppress(StoreUnavailable):
             policy = re.search(rb"maxmemory_policy:(\S+)", await self._router.call(home, ("INFO", "memory")))
@@ -190,50 +275,3 @@ def _span(after: int, limit: int) -> tuple[int, int]:
     """As indexes of a list. A version comes from a client's cursor, so it can be more than Redis takes."""
     first = min(after, 2**62)
     return first, first + limit - 1
-
-
-def _keys(home: Keys, write: Write) -> list[bytes]:
-    return [home.table(write.table_id), home.log(write.table_id), home.code(write.join_code)]
-
-
-def _arguments(write: Write, version: Version) -> list[Argument]:
-    return [
-        write.table_id,
-        write.expected or b"",
-        b"" if write.due_at is None else write.due_at,
-        version.number,
-        version.revision,
-        version.record,
-        version.entry,
-        version.expires_at,
-    ]
-
-
-NO_VERSION = Version(number=0, revision=b"", record=b"", entry=b"", expires_at=0)
-
-
-def _general_commit(
-    home: Keys, writes: Sequence[Write], receipt: Receipt | None
-) -> tuple[list[bytes], list[Argument]]:
-    """The keys and arguments of commit.lua, in the order in which it takes them."""
-    keys = [home.receipt(receipt.key)] if receipt else []
-    arguments: list[Argument] = [1, receipt.ttl_ms, receipt.value] if receipt else [b""]
-    for write in writes:
-        keys += _keys(home, write)
-        arguments += [*_arguments(write, write.version or NO_VERSION), len(write.effects)]
-        for effect in write.effects:
-            arguments.append(type(effect).__name__)
-            match effect:
-                case RetireCode(join_code):
-                    keys.append(home.code(join_code))
-                case Revoke(token_hash):
-                    arguments.append(token_hash)
-                case AdmitSpectator(token_hash, most):
-                    arguments += [token_hash, most]
-                case InheritStandings(table_id):
-                    keys.append(home.table(table_id))
-                case Erase():
-                    pass
-                case _:
-                    assert_never(effect)
-    return keys, arguments

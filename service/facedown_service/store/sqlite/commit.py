@@ -4,17 +4,10 @@ from collections.abc import Sequence
 from sqlite3 import Connection
 from typing import Any, assert_never
 
-from facedown_service.base.effects import (
-    AdmitSpectator,
-    Effect,
-    Erase,
-    InheritStandings,
-    RetireCode,
-    Revoke,
-    Standing,
-)
+from facedown_service.base import effects
+from facedown_service.base.effects import Standing
 from facedown_service.base.shards import shard_of
-from facedown_service.store.contract import Outcome, Receipt, Write
+from facedown_service.store.contract import DELETED, LAST_KEY, Outcome, Receipt, Write
 
 
 def first(db: Connection, query: str, *values: object) -> Any:
@@ -49,6 +42,11 @@ def standing_of(db: Connection, table_id: str, token_hash: bytes) -> Standing | 
     return Standing(found) if found else None
 
 
+def index_rows(db: Connection, name: bytes, after: bytes, limit: int) -> list[bytes]:
+    query = "SELECT key FROM index_rows WHERE key > ? AND key < ? ORDER BY key LIMIT ?"
+    return [row for (row,) in db.execute(query, (name + after, name + LAST_KEY, limit))]
+
+
 def commit(db: Connection, writes: Sequence[Write], receipt: Receipt | None, now: int) -> Outcome:
     receipt_taken = receipt is not None and receipt_value(db, receipt.key, now) is not None
     if receipt_taken or any(_conflicts(db, write, now) for write in writes):
@@ -68,11 +66,17 @@ def commit(db: Connection, writes: Sequence[Write], receipt: Receipt | None, now
 def _conflicts(db: Connection, write: Write, now: int) -> bool:
     if revision_of(db, write.table_id, now) != write.expected:
         return True
+    for effect in write.effects:
+        if (
+            isinstance(effect, effects.ExpectRows)
+            and index_rows(db, effect.name, b"", effect.most + 1)[effect.most :]
+        ):
+            return True
     return _takes_code(write) and table_with_code(db, write.join_code, now) is not None
 
 
 def _takes_code(write: Write) -> bool:
-    return write.expected is None or any(isinstance(effect, RetireCode) for effect in write.effects)
+    return write.expected is None or any(isinstance(effect, effects.RetireCode) for effect in write.effects)
 
 
 def _was_made(db: Connection, writes: Sequence[Write], receipt: Receipt | None, now: int) -> bool:
@@ -89,18 +93,17 @@ def _was_made(db: Connection, writes: Sequence[Write], receipt: Receipt | None, 
     signs = [receipt_value(db, receipt.key, now) == receipt.value] if receipt else []
     for write in writes:
         for effect in write.effects:
-            if isinstance(effect, Erase):
+            if isinstance(effect, effects.Erase):
                 signs.append(revision_of(db, write.table_id, now) is None)
-            elif isinstance(effect, AdmitSpectator):
+            elif isinstance(effect, effects.AdmitSpectator):
                 signs.append(standing_of(db, write.table_id, effect.token_hash) is not None)
     return bool(signs) and all(signs)
 
 
-def _overfills(db: Connection, table_id: str, effect: Effect) -> bool:
-    if not isinstance(effect, AdmitSpectator) or standing_of(db, table_id, effect.token_hash):
+def _overfills(db: Connection, table_id: str, effect: effects.Effect) -> bool:
+    if not isinstance(effect, effects.AdmitSpectator) or standing_of(db, table_id, effect.token_hash):
         return False
-    query = "SELECT count(*) FROM standings WHERE table_id = ? AND standing = ?"
-    spectators: int = first(db, query, table_id, Standing.SPECTATOR.value)
+    spectators: int = first(db, "SELECT spectators FROM tables WHERE id = ?", table_id) or 0
     return spectators >= effect.most
 
 
@@ -132,24 +135,49 @@ def _apply(db: Connection, write: Write, now: int) -> None:
     else:
         db.execute("UPDATE tables SET due_at = ? WHERE id = ?", (write.due_at, table_id))
     for effect in write.effects:
-        _apply_effect(db, table_id, effect)
+        _apply_effect(db, write, effect)
 
 
-def _apply_effect(db: Connection, table_id: str, effect: Effect) -> None:
+def _apply_effect(db: Connection, write: Write, effect: effects.Effect) -> None:
+    table_id = write.table_id
     match effect:
-        case RetireCode():
-            pass  # The table's row holds its code.
-        case Revoke(token_hash):
-            db.execute(
-                "REPLACE INTO standings VALUES (?, ?, ?)", (table_id, token_hash, Standing.REMOVED.value)
-            )
-        case AdmitSpectator(token_hash):
+        case effects.RetireCode() | effects.ExpectRows():
+            pass  # The table's row holds its code, and the rows have been counted.
+        case effects.Revoke(token_hash, standing):
+            db.execute("REPLACE INTO standings VALUES (?, ?, ?)", (table_id, token_hash, standing.value))
+        case effects.AdmitSpectator(token_hash):
             row = table_id, token_hash, Standing.SPECTATOR.value
-            db.execute("INSERT OR IGNORE INTO standings VALUES (?, ?, ?)", row)
-        case InheritStandings(source):
-            copy = "INSERT INTO standings SELECT ?, token_hash, standing FROM standings WHERE table_id = ?"
-            db.execute(copy, (table_id, source))
-        case Erase():
+            added = db.execute("INSERT OR IGNORE INTO standings VALUES (?, ?, ?)", row).rowcount
+            db.execute("UPDATE tables SET spectators = spectators + ? WHERE id = ?", (added, table_id))
+        case effects.ClearSpectators():
+            db.execute(
+                "UPDATE standings SET standing = ? WHERE table_id = ? AND standing = ?",
+                (Standing.REMOVED.value, table_id, Standing.SPECTATOR.value),
+            )
+        case effects.InheritStandings(source_id, first_id, generation):
+            db.execute("INSERT OR IGNORE INTO lines VALUES (?, 0)", (first_id,))
+            db.execute(
+                """REPLACE INTO line_standings
+                   SELECT ?, token_hash, standing, ? FROM standings WHERE table_id = ? AND standing != ?""",
+                (first_id, generation, source_id, Standing.LEFT.value),
+            )
+            count = first(db, "SELECT spectators FROM tables WHERE id = ?", source_id)
+            db.execute("UPDATE tables SET spectators = ? WHERE id = ?", (count, table_id))
+        case effects.KeepLine(first_id, until):
+            db.execute("UPDATE lines SET expires_at = max(expires_at, ?) WHERE key = ?", (until, first_id))
+        case effects.Reindex(removed, kept):
+            db.executemany("DELETE FROM index_rows WHERE key = ?", [(row,) for row in removed])
+            db.executemany("REPLACE INTO index_rows VALUES (?, ?)", kept.items())
+        case effects.OweWebhook(due_at, expires_at):
+            db.execute(
+                """INSERT INTO outboxes SELECT id, shard, ?, ?, 0, record FROM tables WHERE id = ?
+                   ON CONFLICT (key) DO UPDATE
+                   SET expires_at = excluded.expires_at, record = excluded.record""",
+                (due_at, expires_at, table_id),
+            )
+            entry = write.version.entry if write.version else DELETED
+            db.execute("INSERT INTO outbox_log (outbox, entry) VALUES (?, ?)", (table_id, entry))
+        case effects.Erase():
             db.execute("DELETE FROM tables WHERE id = ?", (table_id,))
         case _:
             assert_never(effect)

@@ -7,7 +7,8 @@ from pathlib import Path
 
 from facedown_service.store.contract import StoreMisconfigured
 
-FORMAT = 1
+FORMAT = 2
+"""Each format has a script that makes it from the one before."""
 APPLICATION_ID = int.from_bytes(b"Fdwn")
 OWNER_ONLY = 0o600
 
@@ -37,6 +38,8 @@ def open_file(path: Path) -> sqlite3.Connection:
             ) from None
         if error.sqlite_errorcode == sqlite3.SQLITE_NOTADB:
             raise _not_ours(path) from None
+        if is_damage(error):
+            raise StoreMisconfigured(damaged(path)) from None
         raise StoreMisconfigured(f"Cannot use the data file {path}: {error}.") from None
 
 
@@ -52,13 +55,25 @@ def _prepare(db: sqlite3.Connection, path: Path) -> None:
         raise _not_ours(path)
     elif version > FORMAT:
         raise StoreMisconfigured(f"{path} holds format {version}, newer than {FORMAT}. Upgrade Facedown.")
+    elif db.execute("PRAGMA quick_check(1)").fetchone() != ("ok",):
+        raise StoreMisconfigured(damaged(path))
 
     db.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON;")
-    schema = files(__package__).joinpath("schema.sql").read_text("utf-8") if is_new else ""
+    scripts = (files(__package__) / f"format-{number}.sql" for number in range(version + 1, FORMAT + 1))
+    schema = "".join(script.read_text("utf-8") for script in scripts)
     db.executescript(
         f"BEGIN EXCLUSIVE; {schema}"
         f"PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = {FORMAT}; COMMIT;"
     )
+
+
+def is_damage(error: sqlite3.Error) -> bool:
+    """An extended code has its kind in the low byte. An error of Python's own has no code."""
+    return getattr(error, "sqlite_errorcode", 0) & 0xFF in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
+
+
+def damaged(path: Path) -> str:
+    return f"The data file {path} is damaged. Restore a backup, or move it away to start empty."
 
 
 def _not_ours(path: Path) -> StoreMisconfigured:

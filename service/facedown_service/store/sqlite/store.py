@@ -5,35 +5,53 @@ time than a trip to a thread would, and a call that never awaits cannot be cance
 """
 
 import asyncio
-import logging
 import sqlite3
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
 from facedown_service.base.clock import Clock
-from facedown_service.base.effects import Erase
+from facedown_service.base.effects import Erase, Standing
 from facedown_service.store import presence
 from facedown_service.store.contract import (
     CLOCK_GAP_MS,
     DueRows,
+    Outbox,
     Outcome,
+    OwedRows,
     Receipt,
     Store,
     Stored,
+    StoreRefused,
     StoreUnavailable,
     Waker,
     WatchedTable,
     Write,
 )
-from facedown_service.store.sqlite.commit import commit, first, receipt_value, standing_of, table_with_code
-from facedown_service.store.sqlite.file import open_file
-
-log = logging.getLogger(__name__)
+from facedown_service.store.sqlite import outbox
+from facedown_service.store.sqlite.commit import (
+    commit,
+    first,
+    index_rows,
+    receipt_value,
+    standing_of,
+    table_with_code,
+)
+from facedown_service.store.sqlite.file import damaged, is_damage, open_file
+from facedown_service.store.timing import report
 
 LONGEST_LOG = 2**62
 TIDY_EVERY_SECONDS = 1
-SWEEP_BATCH = {"tables": 50, "receipts": 1000, "counters": 1000}
+SWEEP_BATCH = {
+    "tables": 50,
+    "receipts": 1000,
+    "counters": 1000,
+    "index_rows": 1000,
+    "lines": 50,
+    "outboxes": 50,
+}
+SWEEP_STEP_MS = 3_600_000
+"""The most that sweeping moves on in a second, so that a clock which is briefly far ahead deletes little."""
 
 
 class SqliteStore(Store):
@@ -44,12 +62,18 @@ class SqliteStore(Store):
         self._path = path
         self._clock = clock
         self._db: sqlite3.Connection | None = None
+        self._damaged = False
+        self._sweep_limit = clock.now() + SWEEP_STEP_MS
         self._watched: set[str] = set()
         # Per shard, the last look and the last outage's end. Saved once a second, to spare the disk.
         self._clocks: dict[str, tuple[int, int]] = {}
 
     def __str__(self) -> str:
         return f"the embedded store at {self._path}"
+
+    @property
+    def problem(self) -> str | None:
+        return damaged(self._path) if self._damaged else None
 
     async def open(self, wake: Waker) -> None:
         self._db = open_file(self._path)
@@ -85,6 +109,21 @@ class SqliteStore(Store):
                 presence.latest_ends(leases),
                 _entries(db, table_id, log_after, log_limit),
             )
+
+    async def load_records(self, table_ids: Sequence[str]) -> Sequence[bytes | None]:
+        query, now = "SELECT record FROM tables WHERE id = ? AND expires_at > ?", self._clock.now()
+        with self._transaction() as db:
+            return [first(db, query, table_id, now) for table_id in table_ids]
+
+    async def read_index(self, shards: Sequence[str], name: bytes, after: bytes, limit: int) -> list[bytes]:
+        with self._transaction() as db:
+            return index_rows(db, name, after, limit)
+
+    async def find_standing(self, first_id: str, token_hash: bytes) -> tuple[Standing, int] | None:
+        query = "SELECT standing, generation FROM line_standings WHERE line = ? AND token_hash = ?"
+        with self._transaction() as db:
+            found = db.execute(query, (first_id, token_hash)).fetchone()
+        return (Standing(found[0]), found[1]) if found else None
 
     async def find_table(self, join_code: str) -> str | None:
         with self._transaction() as db:
@@ -132,7 +171,14 @@ class SqliteStore(Store):
 
     async def claim_due(self, shard: str, now: int, limit: int, lease_ms: int) -> DueRows:
         queue = "FROM tables WHERE shard = ? AND due_at IS NOT NULL AND expires_at > ?"
+        looked_at, outage_ended_at = self._clocks.get(shard, (now, 0))
         with self._transaction() as db:
+            if looked_at - now > CLOCK_GAP_MS:
+                # The clock has been set back. A row that then comes due early puts itself right.
+                for name in ("tables", "outboxes"):
+                    db.execute(
+                        f"UPDATE {name} SET due_at = ? WHERE shard = ? AND due_at > ?", (now, shard, now)
+                    )
             due = db.execute(
                 f"SELECT id {queue} AND due_at <= ? ORDER BY due_at, id LIMIT ?",
                 (shard, self._clock.now(), now, limit),
@@ -144,15 +190,31 @@ class SqliteStore(Store):
                 db, f"SELECT due_at {queue} ORDER BY due_at LIMIT 1", shard, self._clock.now()
             )
 
-        looked_at, outage_ended_at = self._clocks.get(shard, (now, 0))
-        if now - looked_at > CLOCK_GAP_MS:
-            outage_ended_at = now
+        if abs(now - looked_at) > CLOCK_GAP_MS:
+            looked_at = outage_ended_at = now
         self._clocks[shard] = (max(now, looked_at), outage_ended_at)
         return DueRows(table_ids, next_due_at, outage_ended_at)
 
     async def postpone(self, table_id: str, until: int) -> None:
         with self._transaction() as db:
             db.execute("UPDATE tables SET due_at = ? WHERE id = ? AND due_at IS NOT NULL", (until, table_id))
+
+    async def drop_due(self, table_id: str) -> None:
+        """A table's row goes with it."""
+
+    async def claim_webhooks(self, shard: str, now: int, limit: int, lease_ms: int) -> OwedRows:
+        with self._transaction() as db:
+            return outbox.claim(db, shard, now, limit, lease_ms)
+
+    async def load_outbox(self, table_id: str, limit: int) -> Outbox | None:
+        with self._transaction() as db:
+            return outbox.load(db, table_id, limit)
+
+    async def settle_outbox(
+        self, table_id: str, lease_end: int, delivered: Sequence[bytes], next_at: int
+    ) -> None:
+        with self._transaction() as db:
+            outbox.settle(db, table_id, lease_end, delivered, next_at)
 
     async def count(self, key: str, amount: int, window_ms: int) -> tuple[int, int]:
         now = self._clock.now()
@@ -173,7 +235,12 @@ class SqliteStore(Store):
                 self._db.execute("BEGIN")
                 yield self._db
         except sqlite3.OperationalError as error:
-            raise StoreUnavailable(f"The embedded store failed: {error}.") from error
+            raise StoreRefused(f"The embedded store failed: {error}.", "disk_failure") from error
+        except sqlite3.DatabaseError as error:
+            if not is_damage(error):
+                raise
+            self._damaged = True
+            raise StoreRefused(damaged(self._path), "damaged") from None
 
     def _announce(self, table_id: str, revision: bytes = b"") -> None:
         if self._db and table_id in self._watched:
@@ -182,6 +249,8 @@ class SqliteStore(Store):
     async def _keep_tidy(self) -> None:
         while True:
             more_to_sweep = self._tidy()
+            if not more_to_sweep:
+                self._sweep_limit = min(self._sweep_limit, self._clock.now()) + SWEEP_STEP_MS
             await self._clock.sleep(0 if more_to_sweep else TIDY_EVERY_SECONDS)
 
     def _tidy(self) -> bool:
@@ -190,10 +259,10 @@ class SqliteStore(Store):
             with self._transaction() as db:
                 clocks = [(shard, *clock) for shard, clock in self._clocks.items()]
                 db.executemany("REPLACE INTO clocks VALUES (?, ?, ?)", clocks)
-                now = self._clock.now()
+                now = min(self._clock.now(), self._sweep_limit)
                 return any(_sweep(db, name, batch, now) == batch for name, batch in SWEEP_BATCH.items())
-        except StoreUnavailable as error:
-            log.warning("%s", error)
+        except StoreRefused as refusal:
+            report(refusal)
             return False
 
 

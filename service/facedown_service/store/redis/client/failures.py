@@ -10,36 +10,41 @@ from redis.exceptions import (
     ResponseError,
 )
 
-from facedown_service.store.contract import StoreUnavailable
+from facedown_service.store.contract import StoreRefused, StoreUnavailable
 from facedown_service.store.redis.client.url import Access, Address, Mode
 
 DENIED_IN_SCRIPT = ("The user executing the script", "ACL failure in script")
 MEANINGS = {
-    "BUSY": "is busy with a script",
-    "CLUSTERDOWN": "reports that the Cluster is down",
-    "LOADING": "is loading its data",
-    "MASTERDOWN": "is a replica that has lost its primary",
-    "MISCONF": "cannot write to its disk",
-    "NOREPLICAS": "has too few replicas to take writes",
-    "OOM": "is out of memory",
-    "READONLY": "is a replica",
-    "TRYAGAIN": "is moving this shard to another node",
+    "BUSY": ("busy", "is busy with a script"),
+    "CLUSTERDOWN": ("", "reports that the Cluster is down"),
+    "LOADING": ("", "is loading its data"),
+    "MASTERDOWN": ("", "is a standby that has lost its primary"),
+    "MISCONF": ("disk_failure", "cannot write to its disk"),
+    "NOREPLICAS": ("too_few_standbys", "has too few replicas to take writes"),
+    "OOM": ("out_of_memory", "is out of memory"),
+    "READONLY": ("", "is a replica"),
+    "TRYAGAIN": ("", "is moving this shard to another node"),
 }
+"""Each with the reason under which it is counted; none for those that pass with a failover or a restart."""
 
 
-class Unusable(StoreUnavailable):
+class Unusable(StoreRefused):
     """Waiting will not help. At start, this is reported as `StoreMisconfigured`."""
+
+    def __init__(self, message: str, reason: str = "misconfigured") -> None:
+        super().__init__(message, reason)
 
 
 def refusal(address: Address, error: RedisError) -> StoreUnavailable:
     """For an error reply. Redis quotes keys and arguments in some, so only plain ones are passed on."""
     code = error.status_code or "ERR"
     if code == "NOPERM" or str(error).startswith(DENIED_IN_SCRIPT):
-        return Unusable(f"Redis at {address} denies this user a command, key or channel that Facedown needs.")
-    if code in MEANINGS:
-        return StoreUnavailable(f"Redis at {address} {MEANINGS[code]}.")
+        denied = "denies this user a command, key or channel that Facedown needs"
+        return Unusable(f"Redis at {address} {denied}.", "denied")
     detail = str(error).partition(", with args")[0] if code == "ERR" else code
-    return StoreUnavailable(f"Redis at {address} answered: {detail}.")
+    reason, meaning = MEANINGS.get(code, ("" if code in ("ASK", "MOVED") else "error", f"answered: {detail}"))
+    message = f"Redis at {address} {meaning}."
+    return StoreRefused(message, reason) if reason else StoreUnavailable(message)
 
 
 def breakdown(address: Address, access: Access, error: Exception, *, was_up: bool) -> StoreUnavailable:

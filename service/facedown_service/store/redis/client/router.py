@@ -1,19 +1,18 @@
 """Sends each command to the node that holds its shard, and keeps up with where that is."""
 
 import asyncio
+import hashlib
 import logging
-from collections.abc import Callable, Sequence
-from typing import Any
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any, Protocol
 
 from redis.exceptions import AskError, MovedError, NoScriptError, RedisError, TryAgainError
 
-from facedown_service.store.contract import StoreUnavailable
+from facedown_service.store.contract import StoreRefused, StoreUnavailable
 from facedown_service.store.redis.client.failures import refusal
 from facedown_service.store.redis.client.link import Argument, Command, Link, Links
 from facedown_service.store.redis.client.topology import Placement, announced, topology_of
 from facedown_service.store.redis.client.url import Address, RedisUrl
-from facedown_service.store.redis.keys import Keys
-from facedown_service.store.redis.scripts import Script
 
 log = logging.getLogger(__name__)
 
@@ -21,13 +20,30 @@ LOCATE_EVERY_SECONDS = 0.5
 ATTEMPTS = 8
 MIGRATION_PAUSE_SECONDS = 0.05
 WAIT_MS = 750
+_SMALL_WRITE = b"#!lua flags=allow-oom\nreturn redis.call('HINCRBY', KEYS[1], 'waits', 1)"
+
+
+class Home(Protocol):
+    """Where a command goes."""
+
+    tag: str
+    state: bytes
+    """A hash under that tag."""
+
+
+class Script:
+    def __init__(self, source: bytes) -> None:
+        self.source = source
+        self.digest = hashlib.sha1(source, usedforsecurity=False).hexdigest().encode()
 
 
 class Router:
-    def __init__(self, url: RedisUrl, replicas: int, on_placement: Callable[[Placement], None]) -> None:
+    def __init__(
+        self, url: RedisUrl, tags: Iterable[str], replicas: int, on_placement: Callable[[Placement], None]
+    ) -> None:
         self._replicas = replicas
         self._on_placement = on_placement
-        self._topology = topology_of(url)
+        self._topology = topology_of(url, tags)
         self._links = Links(url.access)
         self._placement: Placement = {}
         self._waits: dict[Address, asyncio.Future[tuple[Any, Any]]] = {}
@@ -44,11 +60,11 @@ class Router:
         await asyncio.gather(self._topology.close(), self._links.close())
 
     def nodes(self) -> dict[Address, str]:
-        """Each node, with one of the shards that it holds."""
-        return {address: shard for shard, address in self._placement.items()}
+        """Each node, with one of the tags that it holds."""
+        return {address: tag for tag, address in self._placement.items()}
 
     async def run(
-        self, home: Keys, script: Script, keys: Sequence[bytes], *arguments: Argument, durable: bool = False
+        self, home: Home, script: Script, keys: Sequence[bytes], *arguments: Argument, durable: bool = False
     ) -> Any:
         """Runs a script. `durable` holds the reply back until the replicas have all that it rests on."""
         return await self.call(
@@ -56,14 +72,14 @@ class Router:
         )
 
     async def call(
-        self, home: Keys, command: Command, *, script: Script | None = None, durable: bool = False
+        self, home: Home, command: Command, *, script: Script | None = None, durable: bool = False
     ) -> Any:
         """Sends a command again only when Redis has said that it did not run it."""
         detour = None
         for _ in range(ATTEMPTS):
             if not self._placement:
                 raise StoreUnavailable("The Redis store is not open.")
-            link = self._links[detour or self._placement[home.shard]]
+            link = self._links[detour or self._placement[home.tag]]
             if detour:
                 link.tell((b"ASKING",))
             reply = await link.call(command)
@@ -76,9 +92,7 @@ class Router:
                 command = (b"EVAL", script.source, *command[2:])
             elif isinstance(reply, MovedError) and self._placement:
                 detour = None
-                self._place(
-                    self._placement | {home.shard: announced(reply.host, reply.port, by=link.address)}
-                )
+                self._place(self._placement | {home.tag: announced(reply.host, reply.port, by=link.address)})
             elif isinstance(reply, AskError):
                 detour = announced(reply.host, reply.port, by=link.address)
             elif isinstance(reply, TryAgainError):
@@ -88,7 +102,7 @@ class Router:
                 break
         raise refusal(link.address, reply)
 
-    async def _replicate(self, link: Link, home: Keys) -> None:
+    async def _replicate(self, link: Link, home: Home) -> None:
         """Waits until enough replicas have all that the node had when it last replied.
 
         WAIT only covers its own connection's writes, hence the small write before it. It also
@@ -97,7 +111,7 @@ class Router:
         wait = self._waits.get(link.address)
         if wait is None or wait.done():
             wait = self._waits[link.address] = asyncio.gather(
-                link.call((b"HINCRBY", home.state, b"waits", 1)),
+                link.call((b"EVAL", _SMALL_WRITE, 1, home.state)),
                 link.call((b"WAIT", self._replicas, WAIT_MS)),
                 return_exceptions=True,
             )
@@ -106,8 +120,9 @@ class Router:
             if isinstance(reply, Exception):
                 raise refusal(link.address, reply) if isinstance(reply, RedisError) else reply
         if confirmed < self._replicas:
-            raise StoreUnavailable(
-                f"Redis at {link.address} has too few replicas in step: {confirmed} of {self._replicas}."
+            raise StoreRefused(
+                f"Redis at {link.address} has too few replicas in step: {confirmed} of {self._replicas}.",
+                "too_few_standbys",
             )
 
     async def _follow(self) -> None:

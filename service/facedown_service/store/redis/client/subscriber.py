@@ -112,7 +112,7 @@ class Subscriber:
         if not self._placement:
             return
         keys = self._keys(table_id)
-        old, new = self._tables[table_id], self._listeners[self._placement[keys.shard]]
+        old, new = self._tables[table_id], self._listeners[self._placement[keys.tag]]
         if old is not new:
             if old:
                 old.unsubscribe(keys.table(table_id))

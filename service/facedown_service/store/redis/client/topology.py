@@ -1,4 +1,4 @@
-"""Which server holds which shard."""
+"""Which server holds which hash tag."""
 
 import asyncio
 from abc import ABC, abstractmethod
@@ -8,7 +8,6 @@ from typing import Any, TypeVar
 from redis.crc import key_slot
 from redis.exceptions import RedisError
 
-from facedown_service.base.shards import SHARDS
 from facedown_service.store.contract import StoreUnavailable
 from facedown_service.store.redis.client.failures import Unusable, refusal
 from facedown_service.store.redis.client.link import Command, Link, Links
@@ -17,13 +16,18 @@ from facedown_service.store.redis.client.url import Address, Mode, RedisUrl
 T = TypeVar("T")
 Placement = dict[str, Address]
 
-SLOTS = {shard: key_slot(shard.encode()) for shard in SHARDS}
+SLOTS = 16384
 STRAGGLER_SECONDS = 0.2
 
 
+def slot_of(tag: str) -> int:
+    return key_slot(tag.encode())
+
+
 class Topology(ABC):
-    def __init__(self, url: RedisUrl) -> None:
+    def __init__(self, url: RedisUrl, tags: Iterable[str]) -> None:
         self._url = url
+        self._slots = {tag: slot_of(tag) for tag in tags}
         self._links = Links(url.sentinel_access if url.mode is Mode.SENTINEL else url.access)
 
     @abstractmethod
@@ -36,7 +40,7 @@ class Topology(ABC):
 
 class Standalone(Topology):
     async def locate(self) -> Placement:
-        return dict.fromkeys(SHARDS, self._url.addresses[0])
+        return dict.fromkeys(self._slots, self._url.addresses[0])
 
 
 class Sentinel(Topology):
@@ -51,7 +55,7 @@ class Sentinel(Topology):
         if epoch < self._epoch and 2 * len(answers) <= len(self._url.addresses):
             raise StoreUnavailable("The only Sentinels that answer have missed a failover.")
         self._epoch = epoch
-        return dict.fromkeys(SHARDS, primary)
+        return dict.fromkeys(self._slots, primary)
 
     async def _ask(self, link: Link) -> tuple[int, Address]:
         name = self._url.primary_name
@@ -71,8 +75,8 @@ class Sentinel(Topology):
 class Cluster(Topology):
     """Keeps asking one node. When that one cannot say, it asks the URL's nodes and the last known ones."""
 
-    def __init__(self, url: RedisUrl) -> None:
-        super().__init__(url)
+    def __init__(self, url: RedisUrl, tags: Iterable[str]) -> None:
+        super().__init__(url, tags)
         self._informant: Address | None = None
         self._primaries: set[Address] = set()
 
@@ -89,22 +93,22 @@ class Cluster(Topology):
         if b"cluster_state:ok" not in await _query(link, ("CLUSTER", "INFO")):
             raise StoreUnavailable(f"Redis at {link.address} reports that the Cluster is down.")
         placement = {
-            shard: announced((host or b"").decode(), port, by=link.address)
+            tag: announced((host or b"").decode(), port, by=link.address)
             for first, last, (host, port, *_), *_ in await _query(link, ("CLUSTER", "SLOTS"))
-            for shard, slot in SLOTS.items()
+            for tag, slot in self._slots.items()
             if first <= slot <= last
         }
         # A slot that no node serves is refused by whichever node is asked.
-        return link.address, dict.fromkeys(SHARDS, link.address) | placement
+        return link.address, dict.fromkeys(self._slots, link.address) | placement
 
 
-def topology_of(url: RedisUrl) -> Topology:
+def topology_of(url: RedisUrl, tags: Iterable[str]) -> Topology:
     kinds: dict[Mode, type[Topology]] = {
         Mode.STANDALONE: Standalone,
         Mode.SENTINEL: Sentinel,
         Mode.CLUSTER: Cluster,
     }
-    return kinds[url.mode](url)
+    return kinds[url.mode](url, tags)
 
 
 def announced(host: str, port: int, *, by: Address) -> Address:

@@ -3,7 +3,7 @@
 -- back, so all that can refuse it is checked before the first write. An empty argument stands for none.
 
 local COMMITTED, CONFLICT, TOO_MANY_SPECTATORS = 0, 1, 2
-local SPECTATOR, REMOVED = 's', 'r'
+local SPECTATOR, REMOVED, LEFT = 's', 'r', 'l'
 local call = redis.call
 
 local keys_taken, arguments_taken = 0, 0
@@ -13,32 +13,119 @@ local function argument()
   return ARGV[arguments_taken] ~= '' and ARGV[arguments_taken]
 end
 
--- Each effect reads its own keys and arguments into its write.
-local effects = {
-  RetireCode = function(write) write.old_code, write.takes_code = key(), true end,
-  Revoke = function(write) table.insert(write.removed, 'token:' .. argument()) end,
-  AdmitSpectator = function(write) write.spectator, write.most = 'token:' .. argument(), argument() end,
-  InheritStandings = function(write) write.standings_from = key() end,
-  Erase = function(write) write.erase = true end,
-}
+local function each_standing(state, visit)
+  local fields = call('HGETALL', state)
+  for i = 1, #fields, 2 do
+    if fields[i]:sub(1, 6) == 'token:' then visit(fields[i], fields[i + 1]) end
+  end
+end
+
+-- Each takes its keys and arguments, marks the write with what must be checked, and returns what it does.
+local effects = {}
+
+function effects.RetireCode(write)
+  local old_code = key()
+  write.takes_code = true
+  return function() call('DEL', old_code) end
+end
+
+function effects.Revoke(write)
+  local token, standing = 'token:' .. argument(), argument()
+  return function() call('HSET', write.state, token, standing) end
+end
+
+function effects.AdmitSpectator(write)
+  write.spectator, write.most_spectators = 'token:' .. argument(), tonumber(argument())
+  return function()
+    if call('HSETNX', write.state, write.spectator, SPECTATOR) == 1 then
+      call('HINCRBY', write.state, 'spectators', 1)
+    end
+  end
+end
+
+function effects.ClearSpectators(write)
+  return function()
+    each_standing(write.state, function(token, standing)
+      if standing == SPECTATOR then call('HSET', write.state, token, REMOVED) end
+    end)
+  end
+end
+
+function effects.InheritStandings(write)
+  local source, line, generation = key(), key(), argument()
+  return function()
+    each_standing(source, function(token, standing)
+      if standing ~= LEFT then call('HSET', line, token, standing .. generation) end
+    end)
+    call('HSET', write.state, 'spectators', call('HGET', source, 'spectators') or 0)
+  end
+end
+
+function effects.KeepLine()
+  local line, keep_until = key(), argument()
+  return function()
+    if call('PEXPIRETIME', line) < tonumber(keep_until) then call('PEXPIREAT', line, keep_until) end
+  end
+end
+
+function effects.Reindex()
+  local index, index_expiry, removed, kept = key(), key(), {}, {}
+  for i = 1, tonumber(argument()) do removed[i] = argument() end
+  for i = 1, tonumber(argument()) do kept[i] = {row = argument(), expires_at = argument()} end
+  return function()
+    for _, row in ipairs(removed) do
+      call('ZREM', index, row)
+      call('ZREM', index_expiry, row)
+    end
+    for _, each in ipairs(kept) do
+      call('ZADD', index, 0, each.row)
+      call('ZADD', index_expiry, each.expires_at, each.row)
+    end
+  end
+end
+
+function effects.ExpectRows(write)
+  write.overtaken = call('ZLEXCOUNT', key(), argument(), argument()) > tonumber(argument())
+  return function() end
+end
+
+function effects.OweWebhook(write)
+  local owed, outbox, queue = key(), key(), key()
+  local due_at, expires_at, deleted = argument(), argument(), argument()
+  return function()
+    call('HSET', outbox, 'record', call('HGET', write.state, 'record'))
+    call('RPUSH', queue, write.entry or deleted)
+    call('PEXPIREAT', outbox, expires_at)
+    call('PEXPIREAT', queue, expires_at)
+    call('ZADD', owed, 'NX', due_at, write.id)
+  end
+end
+
+function effects.Erase(write)
+  write.erase = true
+  return function()
+    call('UNLINK', write.state, write.log, write.code)
+    call('SPUBLISH', write.state, '')
+  end
+end
 
 local due, writes = key(), {}
 local receipt = argument() and {key = key(), ttl = argument(), value = argument() or ''}
 while arguments_taken < #ARGV do
   local write = {
-    state = key(), log = key(), code = key(), removed = {},
+    state = key(), log = key(), code = key(), effects = {},
     id = argument(), expected = argument(), due_at = argument(),
     number = argument(), revision = argument(), record = argument(), entry = argument(), expires_at = argument(),
   }
   write.takes_code = not write.expected
-  for _ = 1, tonumber(argument()) do effects[argument()](write) end
+  for i = 1, tonumber(argument()) do write.effects[i] = effects[argument()](write) end
   table.insert(writes, write)
 end
 
 local function conflicts()
   if receipt and call('EXISTS', receipt.key) == 1 then return true end
   for _, write in ipairs(writes) do
-    if call('HGET', write.state, 'revision') ~= write.expected then return true end
+    if write.overtaken or call('HGET', write.state, 'revision') ~= write.expected then return true end
     if write.takes_code and call('EXISTS', write.code) == 1 then return true end
   end
   return false
@@ -67,44 +154,23 @@ end
 
 local function overfills(write)
   if not write.spectator then return false end
-  local standing, spectators = unpack(call('HMGET', write.standings_from or write.state, write.spectator, 'spectators'))
-  return not standing and tonumber(spectators or 0) >= tonumber(write.most)
-end
-
-local function set_standings(write)
-  if write.standings_from then
-    local fields = call('HGETALL', write.standings_from)
-    for i = 1, #fields, 2 do
-      if fields[i] == 'spectators' or fields[i]:sub(1, 6) == 'token:' then
-        call('HSET', write.state, fields[i], fields[i + 1])
-      end
-    end
-  end
-  if write.spectator and call('HSETNX', write.state, write.spectator, SPECTATOR) == 1 then
-    call('HINCRBY', write.state, 'spectators', 1)
-  end
-  for _, token in ipairs(write.removed) do call('HSET', write.state, token, REMOVED) end
+  local standing, spectators = unpack(call('HMGET', write.state, write.spectator, 'spectators'))
+  return not standing and tonumber(spectators or 0) >= write.most_spectators
 end
 
 local function apply(write)
-  if write.erase then
-    call('UNLINK', write.state, write.log, write.code)
-    call('ZREM', due, write.id)
-    call('SPUBLISH', write.state, '')
-    return
-  end
-
-  set_standings(write)
-  if write.old_code then call('DEL', write.old_code) end
   if write.takes_code then call('SET', write.code, write.id) end
   if write.revision then
     if not write.expected then call('UNLINK', write.log) end
     call('HSET', write.state, 'revision', write.revision, 'record', write.record)
     call('RPUSH', write.log, write.entry)
-    for _, key in ipairs({write.state, write.log, write.code}) do call('PEXPIREAT', key, write.expires_at) end
-    call('SPUBLISH', write.state, write.revision)
   end
   if write.due_at then call('ZADD', due, write.due_at, write.id) else call('ZREM', due, write.id) end
+  for _, effect in ipairs(write.effects) do effect() end
+  if write.revision then
+    for _, name in ipairs({write.state, write.log, write.code}) do call('PEXPIREAT', name, write.expires_at) end
+    call('SPUBLISH', write.state, write.revision)
+  end
 end
 
 if conflicts() then return was_made() and COMMITTED or CONFLICT end

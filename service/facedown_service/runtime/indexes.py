@@ -1,0 +1,64 @@
+"""Which lists a table is in. A row is a list's hashed name, a sort key and the table's id."""
+
+import hashlib
+from collections.abc import Iterator
+
+from facedown.v1 import table_pb2
+from facedown_service.base.limits import SEAT_CHANGES_PER_TABLE
+from facedown_service.table.ids import TABLE_ID_LENGTH
+from facedown_service.table.model import Origin, Table
+
+OPEN_FOR_MS = 10 * 60 * 1000
+LIST_BYTES = 12
+_TIME_BYTES = 6
+AGE_KEY_BYTES = _TIME_BYTES + TABLE_ID_LENGTH
+
+
+def list_named(*name: object) -> bytes:
+    return hashlib.sha256(repr(name).encode()).digest()[:LIST_BYTES]
+
+
+def table_id_in(row: bytes) -> str:
+    return row[-TABLE_ID_LENGTH:].decode()
+
+
+def lists_of(table: Table) -> Iterator[bytes]:
+    """Those of ListTables."""
+    yield list_named("all")
+    yield list_named("status", table.status)
+    for player in table.players:
+        if player.user_id and not player.left:
+            yield list_named("user", player.user_id)
+    if table.origin is not Origin.PERSON:
+        yield from (list_named("label", label) for label in labels_of(table))
+
+
+def labels_of(table: Table) -> list[str]:
+    return [f"{key}={value}" for key, value in table.settings.labels.items()]
+
+
+def free_seats(table: Table) -> int:
+    """Those that a newcomer could take here."""
+    if table.started_at or not table.loaded_game or table.seat_changes >= SEAT_CHANGES_PER_TABLE:
+        return 0
+    return table.seats - len(table.players)
+
+
+def is_listed(table: Table) -> bool:
+    return table.settings.admission == table_pb2.ADMISSION_LISTED and free_seats(table) > 0
+
+
+def rows_of(table: Table, expires_at: int) -> dict[bytes, int]:
+    """Each with the time after which it is swept."""
+    if not table.created_at:
+        return {}
+    newest_first = (256**_TIME_BYTES - 1 - table.created_at).to_bytes(_TIME_BYTES) + table.id.encode()
+    rows = {name + newest_first: expires_at for name in lists_of(table)}
+    if table.pool and free_seats(table) > 0:
+        rows[list_named("pool", table.pool) + newest_first] = expires_at
+    if is_listed(table):
+        fullest_first = free_seats(table).to_bytes(2) + newest_first
+        for game_id in ("", table.game_id):
+            for label in ("", *labels_of(table)):
+                rows[list_named("open", game_id, label) + fullest_first] = table.changed_at + OPEN_FOR_MS
+    return rows
