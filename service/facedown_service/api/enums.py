@@ -5,7 +5,7 @@ from functools import cache
 from google.protobuf.descriptor import Descriptor
 from google.protobuf.message import Message
 
-from facedown_service.base.errors import invalid_field
+from facedown_service.base.errors import invalid_field, quoted
 
 
 def check_enums(message: Message, path: str = "") -> None:
@@ -15,13 +15,18 @@ def check_enums(message: Message, path: str = "") -> None:
     for field, value in message.ListFields():
         if field.name not in suspects:
             continue
-        items = {f"[{i}]": item for i, item in enumerate(value)} if field.is_repeated else {"": value}
+        kind, items = field, {"": value}
+        if field.message_type and field.message_type.GetOptions().map_entry:
+            kind = field.message_type.fields_by_name["value"]
+            items = {f"[{quoted(str(key))}]": item for key, item in value.items()}
+        elif field.is_repeated:
+            items = {f"[{i}]": item for i, item in enumerate(value)}
         for index, item in items.items():
             place = path + field.name + index
-            if field.enum_type is None:
+            if kind.enum_type is None:
                 check_enums(item, place + ".")
-            elif item not in field.enum_type.values_by_number:
-                names = ", ".join(known.name for known in field.enum_type.values)
+            elif item not in kind.enum_type.values_by_number:
+                names = ", ".join(known.name for known in kind.enum_type.values)
                 raise invalid_field(place, f"must be one of {names}; {item} is none of them")
 
 

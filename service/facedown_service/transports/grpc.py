@@ -17,7 +17,8 @@ from facedown_service.base import limits
 from facedown_service.base.config import Config
 from facedown_service.base.errors import ApiError
 from facedown_service.transports import codec
-from facedown_service.transports.credentials import credentials_of
+from facedown_service.transports.credentials import credentials_of, forwarded_address
+from facedown_service.views.parts import to_binary
 
 Context = grpc.aio.ServicerContext[bytes, bytes]
 
@@ -89,7 +90,7 @@ class GrpcServer:
                 )
             except ApiError as error:
                 await _refuse(context, error)
-            return response.SerializeToString()
+            return to_binary(response)
 
         async def stream(data: bytes, context: Context) -> None:
             try:
@@ -105,16 +106,17 @@ class GrpcServer:
         return grpc.unary_unary_rpc_method_handler(call)
 
     def _credentials(self, context: Context) -> Credentials:
-        authorization, acting_as, forwarded = "", None, ""
+        authorization, acting_as, forwarded = "", [], []
         for key, value in context.invocation_metadata() or ():
             if key == "authorization":
                 authorization = str(value)
             elif key == "facedown-as":
-                acting_as = str(value)
+                acting_as.append(str(value))
             elif key == self._config.client_address_header:
-                forwarded = str(value)
+                forwarded.append(str(value))
         # A peer looks like "ipv4:127.0.0.1:5678" or "ipv6:%5B::1%5D:5678".
-        return credentials_of(authorization, acting_as, unquote(context.peer()).partition(":")[2], forwarded)
+        address = forwarded_address(forwarded, self._config.trusted_proxies) if forwarded else ""
+        return credentials_of(authorization, acting_as, address or unquote(context.peer()).partition(":")[2])
 
 
 def _read(method: Method, data: bytes) -> Message:

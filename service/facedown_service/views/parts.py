@@ -39,7 +39,7 @@ class Fields:
 
     def of(self, message: Message) -> Part:
         """From a message that has no other field set."""
-        return Part(self, message.SerializeToString())
+        return Part(self, message.SerializeToString(deterministic=True))
 
     def holding(self, serialized: Iterable[bytes]) -> Part:
         """For one field of messages: from its values."""
@@ -63,6 +63,13 @@ class Assembled(Struct, frozen=True, gc=False):
 
 
 Reply = Message | Assembled
+
+
+def to_binary(reply: Reply) -> bytes:
+    """Maps are written in a fixed order, since the order in which one was filled could tell a secret."""
+    if isinstance(reply, Assembled):
+        return reply.SerializeToString()
+    return reply.SerializeToString(deterministic=True)
 
 
 @lru_cache(maxsize=8192)

@@ -7,6 +7,7 @@ surrogate or NaN without saying in which field.
 import difflib
 import json
 import re
+import sys
 from collections.abc import Callable, Iterable
 from functools import cache
 from typing import Any, NamedTuple
@@ -14,6 +15,7 @@ from typing import Any, NamedTuple
 from google.protobuf import json_format
 from google.protobuf.descriptor import Descriptor, EnumDescriptor, FieldDescriptor
 from google.protobuf.message_factory import GetMessageClass
+from google.protobuf.struct_pb2 import Struct
 
 from facedown_service.base import limits
 from facedown_service.base.errors import ApiError, invalid_field, quoted
@@ -26,8 +28,11 @@ _Read = Callable[[Any, str], Any]
 
 _decode = json.JSONDecoder(object_pairs_hook=tuple).decode
 _NUMBER = re.compile(r"-?\d{1,20}(\.\d{1,20})?([eE][+-]?\d{1,2})?", re.ASCII)
-_DURATION = re.compile(r"(-?)(\d{1,11})(?:\.(\d{1,9}))?s", re.ASCII)
+_DURATION = re.compile(r"(-?)(\d{1,20})(?:\.(\d{1,9}))?s", re.ASCII)
+_DURATION_SECONDS = 315_576_000_000
 _QUERY_BOOLS = {"true": True, "1": True, "false": False, "0": False}
+_ZERO_RANKS = {"facedown.v1.ActRequest.number": 2, "facedown.v1.ActRequest.text": 1}
+"""Where every member given of a oneof is zero, the one whose zero most likely means something wins."""
 
 
 def parse(body: bytes) -> Pairs:
@@ -71,26 +76,36 @@ def arguments(descriptor: Descriptor, pairs: Pairs, prefix: str = "") -> dict[st
             raise _unknown_field(descriptor, prefix, key)
         if value is None:
             continue
-        name, read, oneof = fields[key]
+        name, read, oneof, zero_rank = fields[key]
         if name in values:
             raise invalid_field(prefix + key, "is given twice")
         value = read(value, prefix + key)
         if oneof:
             # Clients built on plain structs send every member of a oneof, the others as zero.
             if rival := chosen.get(oneof):
-                if value in (0, ""):
+                other = fields[rival]
+                rival_is_zero = values[other.name] in (0, "")
+                if value in (0, "") and not (rival_is_zero and zero_rank > other.zero_rank):
                     continue
-                if values.pop(fields[rival].name) not in (0, ""):
+                if not rival_is_zero:
                     raise invalid_field(prefix + key, f"cannot be given together with {prefix}{rival}")
+                del values[other.name]
             chosen[oneof] = key
         values[name] = value
     return values
+
+
+def pairs_of(value: Any, path: str) -> Pairs:
+    if not isinstance(value, tuple):
+        raise invalid_field(path, "must be an object")
+    return value
 
 
 class _Field(NamedTuple):
     name: str
     read: _Read
     oneof: str | None
+    zero_rank: int
 
 
 @cache
@@ -98,7 +113,10 @@ def _fields(descriptor: Descriptor) -> dict[str, _Field]:
     """Under both spellings."""
     return {
         spelling: _Field(
-            field.name, _reader(field), oneof.name if (oneof := field.containing_oneof) else None
+            field.name,
+            _reader(field),
+            oneof.name if (oneof := field.containing_oneof) else None,
+            _ZERO_RANKS.get(field.full_name, 0),
         )
         for field in descriptor.fields
         for spelling in (field.json_name, field.name)
@@ -109,9 +127,11 @@ def _reader(field: FieldDescriptor) -> _Read:
     read, message = _SCALARS.get(field.type), field.message_type
     if field.enum_type:
         read = _enum(field.enum_type)
-    elif message and message.full_name == "google.protobuf.Duration":
-        read = _duration
-    elif message and message.file.package != "google.protobuf" and not message.GetOptions().map_entry:
+    elif message and message.GetOptions().map_entry:
+        return _map(_reader(message.fields_by_name["value"]))
+    elif message and message.file.package == "google.protobuf":
+        read = _WELL_KNOWN.get(message.name)
+    elif message:
         read = _message(message)
     if read is None:
         return _by_json_format(field)
@@ -134,18 +154,25 @@ def _bool(value: Any, path: str) -> bool:
     return value
 
 
-def _int32(value: Any, path: str) -> int:
-    if isinstance(value, str) and _NUMBER.fullmatch(value):
-        value = float(value)
-    if type(value) not in (int, float) or not -(2**31) <= value < 2**31 or value % 1:
-        raise invalid_field(path, "must be a whole number that fits 32 bits")
-    return int(value)
+def _integer(allowed: range, problem: str) -> _Read:
+    def read(value: Any, path: str) -> int:
+        if isinstance(value, str) and _NUMBER.fullmatch(value):
+            value = float(value)
+        if type(value) not in (int, float) or not allowed.start <= value < allowed.stop or value % 1:
+            raise invalid_field(path, problem)
+        return int(value)
 
+    return read
+
+
+_int32 = _integer(range(-(2**31), 2**31), "must be a whole number that fits 32 bits")
+uint32 = _integer(range(2**32), f"must be a whole number from 0 to {2**32 - 1}")
 
 _SCALARS: dict[int, _Read] = {
     FieldDescriptor.TYPE_STRING: _string,
     FieldDescriptor.TYPE_BOOL: _bool,
     FieldDescriptor.TYPE_INT32: _int32,
+    FieldDescriptor.TYPE_UINT32: uint32,
 }
 
 
@@ -153,7 +180,38 @@ def _duration(value: Any, path: str) -> dict[str, int]:
     if not (match := isinstance(value, str) and _DURATION.fullmatch(value)):
         raise invalid_field(path, 'must be seconds followed by "s", such as "30s" or "0.5s"')
     sign, seconds, fraction = match.groups("")
+    if int(seconds) > _DURATION_SECONDS:
+        raise invalid_field(path, "is longer than the 10,000 years that a Duration can hold")
     return {"seconds": int(sign + seconds), "nanos": int(sign + fraction.ljust(9, "0"))}
+
+
+def _field_mask(value: Any, path: str) -> dict[str, list[str]]:
+    """Either spelling will do, as for the fields themselves."""
+    if not isinstance(value, str):
+        raise invalid_field(path, 'must be one string of field names, such as "hints,botDelay"')
+    snake_case = re.sub("[A-Z]", lambda capital: "_" + capital[0].lower(), _string(value, path))
+    return {"paths": snake_case.replace(",", " ").split()}
+
+
+def _struct(value: Any, path: str) -> Struct:
+    struct = Struct()
+    struct.update(_map(_any_value)(value, path))
+    return struct
+
+
+def _any_value(value: Any, path: str) -> Any:
+    if isinstance(value, tuple):
+        return _map(_any_value)(value, path)
+    if isinstance(value, list):
+        return _list(_any_value)(value, path)
+    if isinstance(value, str):
+        return _string(value, path)
+    if value is not None and not abs(value) <= sys.float_info.max:
+        raise invalid_field(path, "must be a finite number")
+    return value
+
+
+_WELL_KNOWN: dict[str, _Read] = {"Duration": _duration, "FieldMask": _field_mask, "Struct": _struct}
 
 
 def _enum(descriptor: EnumDescriptor) -> _Read:
@@ -173,9 +231,22 @@ def _enum(descriptor: EnumDescriptor) -> _Read:
 
 def _message(descriptor: Descriptor) -> _Read:
     def read(value: Any, path: str) -> dict[str, Any]:
-        if not isinstance(value, tuple):
-            raise invalid_field(path, "must be an object")
-        return arguments(descriptor, value, path + ".")
+        return arguments(descriptor, pairs_of(value, path), path + ".")
+
+    return read
+
+
+def _map(read_item: _Read) -> _Read:
+    """The API's maps all have strings for keys."""
+
+    def read(value: Any, path: str) -> dict[str, Any]:
+        items = {}
+        for key, item in pairs_of(value, path):
+            place = f"{path}[{quoted(key)}]"
+            if _string(key, place) in items:
+                raise invalid_field(place, "is given twice")
+            items[key] = read_item(item, place)
+        return items
 
     return read
 

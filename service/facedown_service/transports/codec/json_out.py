@@ -13,13 +13,19 @@ from google.protobuf import json_format
 from google.protobuf.descriptor import Descriptor, FieldDescriptor
 from google.protobuf.message import Message
 from google.protobuf.message_factory import GetMessageClass
+from google.protobuf.struct_pb2 import Struct, Value
 from google.protobuf.timestamp_pb2 import Timestamp
 
 from facedown_service.views.parts import Assembled, Part, Reply
 
 MEMO_BYTES = 2 * 1024 * 1024
 _ENTRY_OVERHEAD = 200
-_PLAIN_TYPES = {FieldDescriptor.TYPE_STRING, FieldDescriptor.TYPE_BOOL, FieldDescriptor.TYPE_INT32}
+_PLAIN_TYPES = {
+    FieldDescriptor.TYPE_STRING,
+    FieldDescriptor.TYPE_BOOL,
+    FieldDescriptor.TYPE_INT32,
+    FieldDescriptor.TYPE_UINT32,
+}
 _FAST_TYPES = _PLAIN_TYPES | {FieldDescriptor.TYPE_ENUM, FieldDescriptor.TYPE_MESSAGE}
 
 _Convert = Callable[[Any], Any]
@@ -62,7 +68,7 @@ _memo = _Memo()
 
 def _remembering(descriptor: Descriptor) -> Callable[[Message], msgspec.Raw]:
     def convert(message: Message) -> msgspec.Raw:
-        serialized = message.SerializeToString()
+        serialized = message.SerializeToString(deterministic=True)
         json = _memo.get((descriptor, serialized))
         if json is None:
             json = _dump(_converter(descriptor)(message))
@@ -76,7 +82,9 @@ def _remembering(descriptor: Descriptor) -> Callable[[Message], msgspec.Raw]:
 def _converter(descriptor: Descriptor) -> _Convert:
     if descriptor.full_name == "google.protobuf.Timestamp":
         return _timestamp
-    if descriptor.file.package == "google.protobuf" or not all(map(_is_fast, descriptor.fields)):
+    if descriptor.full_name == "google.protobuf.Struct":
+        return _struct
+    if descriptor.file.package == "google.protobuf" or {f.type for f in descriptor.fields} - _FAST_TYPES:
         return _by_json_format
     zeros = _by_json_format(GetMessageClass(descriptor)())
     plan = {field: (field.json_name, _field_converter(field)) for field in descriptor.fields}
@@ -93,6 +101,8 @@ def _converter(descriptor: Descriptor) -> _Convert:
 
 def _field_converter(field: FieldDescriptor) -> _Convert | None:
     convert: _Convert
+    if field.message_type and field.message_type.GetOptions().map_entry:
+        return _map(field.message_type)
     if field.message_type:
         # These seldom recur whole, and would crowd out the parts that do.
         seldom_recurs = field.message_type.name in ("View", "Board", "Decision", "Timestamp")
@@ -103,6 +113,34 @@ def _field_converter(field: FieldDescriptor) -> _Convert | None:
         return (lambda values: values[:]) if field.is_repeated else None
     # Slicing a repeated field is much faster than iterating it.
     return (lambda values: [*map(convert, values[:])]) if field.is_repeated else convert
+
+
+def _map(entry: Descriptor) -> _Convert:
+    """In the order of its keys: protobuf's own order differs by process, and by how the map was filled."""
+    convert = _field_converter(entry.fields_by_name["value"])
+    return lambda items: {key: convert(items[key]) if convert else items[key] for key in sorted(items)}
+
+
+def _struct(struct: Struct) -> dict[str, Any]:
+    fields = struct.fields
+    return {key: _value(fields[key]) for key in sorted(fields)}
+
+
+def _value(value: Value) -> Any:
+    match value.WhichOneof("kind"):
+        case "number_value":
+            # msgspec writes NaN and the infinities as null, as JavaScript does.
+            number = value.number_value
+            return int(number) if number.is_integer() and abs(number) <= 2**53 else number
+        case "string_value":
+            return value.string_value
+        case "bool_value":
+            return value.bool_value
+        case "struct_value":
+            return _struct(value.struct_value)
+        case "list_value":
+            return [*map(_value, value.list_value.values[:])]
+    return None
 
 
 def _timestamp(time: Timestamp) -> str:
@@ -120,12 +158,6 @@ def _whole_second(seconds: int) -> str:
 class _EnumNames(dict[int, str | int]):
     def __missing__(self, number: int) -> int:
         return number
-
-
-def _is_fast(field: FieldDescriptor) -> bool:
-    return field.type in _FAST_TYPES and not (
-        field.message_type and field.message_type.GetOptions().map_entry
-    )
 
 
 def _by_json_format(message: Message) -> dict[str, Any]:

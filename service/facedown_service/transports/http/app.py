@@ -20,11 +20,10 @@ _TEXT_HEADERS = ((b"content-type", b"text/plain; charset=utf-8"), NO_STORE)
 
 class App:
     def __init__(self, dispatcher: Dispatcher, config: Config) -> None:
-        address_header = (config.client_address_header or "").encode()
         self._dispatcher = dispatcher
         self._cors = cors.Cors(config.cors_origins)
-        self._rest = Rest(dispatcher, address_header)
-        self._connect = connect.Connect(dispatcher, address_header)
+        self._rest = Rest(dispatcher, config)
+        self._connect = connect.Connect(dispatcher, config)
         self._gets: dict[str, Callable[[Exchange], Awaitable[None]]] = {
             **{path: page.serve for path, page in pages.load().items()},
             "/healthz": self._healthz,

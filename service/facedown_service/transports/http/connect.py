@@ -19,6 +19,7 @@ from facedown_service.api.auth import Credentials
 from facedown_service.api.dispatch import Dispatcher
 from facedown_service.api.methods import METHODS, SERVICE, Method
 from facedown_service.base import limits
+from facedown_service.base.config import Config
 from facedown_service.base.errors import ApiError, invalid_field
 from facedown_service.transports import codec
 from facedown_service.transports.codec.json_out import to_json
@@ -31,7 +32,7 @@ from facedown_service.transports.http.exchange import (
     Receive,
 )
 from facedown_service.transports.http.failures import Failure, headers_of
-from facedown_service.views.parts import Reply
+from facedown_service.views.parts import Reply, to_binary
 
 PATHS = {f"/{SERVICE.full_name}/{method.name}": method for method in METHODS}
 
@@ -56,8 +57,8 @@ _credentials: ContextVar[Credentials] = ContextVar("credentials")
 
 
 class Connect:
-    def __init__(self, dispatcher: Dispatcher, address_header: bytes) -> None:
-        self._address_header = address_header
+    def __init__(self, dispatcher: Dispatcher, config: Config) -> None:
+        self._config = config
         self._app: Any = _Application(
             service=dispatcher,
             endpoints=lambda dispatcher: {
@@ -66,7 +67,7 @@ class Connect:
             # Well above our own limit, whose refusal carries a reason and is counted.
             read_max_bytes=16 * limits.REQUEST_BYTES,
             codecs=[
-                _Codec("proto", lambda message: message.SerializeToString(), codec.from_binary),
+                _Codec("proto", to_binary, codec.from_binary),
                 _Codec("json", to_json, codec.from_json),
             ],
         )
@@ -98,7 +99,7 @@ class Connect:
 
         headers = [(b"content-type", (_GRPC_WEB if as_text else content_type).encode())]
         headers += [(name, exchange.header(name).encode()) for name in _PASSED_ON if name in exchange.headers]
-        _credentials.set(exchange.credentials(self._address_header))
+        _credentials.set(exchange.credentials(self._config))
         await self._app(exchange.scope | {"headers": headers}, receive, send)
 
 

@@ -6,8 +6,9 @@ from typing import Any
 
 from facedown_service.api.auth import Credentials
 from facedown_service.base import limits
+from facedown_service.base.config import Config
 from facedown_service.base.errors import TooLarge, invalid_field
-from facedown_service.transports.credentials import credentials_of
+from facedown_service.transports.credentials import credentials_of, forwarded_address
 from facedown_service.transports.http.failures import Failure
 
 Event = dict[str, Any]
@@ -39,14 +40,23 @@ class Exchange:
     def header(self, name: bytes) -> str:
         return self.headers.get(name, b"").decode("latin-1")
 
-    def credentials(self, address_header: bytes, authorization: str = "") -> Credentials:
-        """`authorization` stands in for a missing header."""
+    def lines(self, name: bytes) -> Sequence[str]:
+        if name not in self.headers:
+            return ()
+        return [value.decode("latin-1") for key, value in self.scope["headers"] if key == name]
+
+    def address(self, config: Config) -> str:
+        """The client's."""
+        header = config.client_address_header
+        if header and (forwarded := forwarded_address(self.lines(header.encode()), config.trusted_proxies)):
+            return forwarded
         peer = self.scope["client"]
+        return str(peer[0]) if peer else ""
+
+    def credentials(self, config: Config, authorization: str = "") -> Credentials:
+        """`authorization` stands in for a missing header."""
         return credentials_of(
-            self.header(b"authorization") or authorization,
-            self.header(b"facedown-as") if b"facedown-as" in self.headers else None,
-            peer[0] if peer else "",
-            self.header(address_header),
+            self.header(b"authorization") or authorization, self.lines(b"facedown-as"), self.address(config)
         )
 
     async def body(self, limit: int = limits.REQUEST_BYTES) -> bytes:

@@ -5,6 +5,7 @@ from urllib.parse import parse_qsl
 from google.protobuf.message import Message
 
 from facedown_service.api.dispatch import Dispatcher
+from facedown_service.base.config import Config
 from facedown_service.base.errors import ApiError, invalid_field
 from facedown_service.transports import codec
 from facedown_service.transports.codec import json_in
@@ -16,9 +17,9 @@ from facedown_service.transports.http.routes import Route
 
 
 class Rest:
-    def __init__(self, dispatcher: Dispatcher, address_header: bytes) -> None:
+    def __init__(self, dispatcher: Dispatcher, config: Config) -> None:
         self._dispatcher = dispatcher
-        self._address_header = address_header
+        self._config = config
 
     async def serve(self, exchange: Exchange, route: Route, path_fields: dict[str, str]) -> None:
         method = route.method
@@ -28,7 +29,7 @@ class Rest:
         except ApiError as error:
             await exchange.fail(Failure.of(error))
             return
-        credentials = exchange.credentials(self._address_header, authorization)
+        credentials = exchange.credentials(self._config, authorization)
         if method.streams:
             await sse.serve(exchange, self._dispatcher.stream(method, request, credentials))
             return
