@@ -17,6 +17,7 @@ from redis.backoff import NoBackoff
 from redis.crc import key_slot
 from redis.retry import Retry
 
+from facedown_service.store.redis.keys import TAGS
 from tests.support.tls import Certificate
 from tests.support.tools import need
 from tests.support.waiting import PATIENCE
@@ -236,8 +237,8 @@ class Cluster:
 
         wait_until(lambda: all(map(knows_roles, self.servers)) and self._is_up(), "the Cluster is up")
 
-    def primary_of(self, shard):
-        slot = key_slot(shard.encode())
+    def primary_of(self, shard, layout=2):
+        slot = key_slot(TAGS[layout][shard].encode())
         informant = next(server for server in self.servers if server.is_running)
         slots = informant.call("CLUSTER", "SLOTS")
         port = next(node[1] for first, last, node, *_ in slots if first <= slot <= last)
@@ -258,7 +259,7 @@ class Cluster:
     @contextmanager
     def migrating(self, shard, *, first=None):
         """Moves a shard to another primary. In the body, the `first` keys, or all, have moved."""
-        slot, source = key_slot(shard.encode()), self.primary_of(shard)
+        slot, source = key_slot(TAGS[2][shard].encode()), self.primary_of(shard)
         target, *others = (server for server in self.servers if server.is_primary and server is not source)
         target.call("CLUSTER", "SETSLOT", slot, "IMPORTING", self._ids[source])
         source.call("CLUSTER", "SETSLOT", slot, "MIGRATING", self._ids[target])
@@ -281,9 +282,9 @@ class Cluster:
 
 
 @contextmanager
-def redis_server(**options):
+def redis_server(*lines, **options):
     with ExitStack() as stack:
-        yield RedisServer(Site(stack, **options))
+        yield RedisServer(Site(stack, **options), *lines)
 
 
 @contextmanager

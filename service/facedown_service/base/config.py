@@ -28,7 +28,7 @@ class Config:
     redis_url: str | None = field(default=None, repr=False)
     redis_prefix: str = "facedown:"
     redis_wait: int = 0
-    """How many of Redis's replicas must have a commit before it is acknowledged."""
+    """How many of Redis's standbys must have a commit before it is acknowledged."""
     data_file: Path | None = None
     """The embedded store, used without `redis_url`."""
 

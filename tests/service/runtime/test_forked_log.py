@@ -18,7 +18,7 @@ async def test_two_histories_are_never_spliced(
     shared_redis, server_on_redis, monkeypatch, read_before_the_failover
 ):
     monkeypatch.setattr(repository, "LOG_PAGE", 1)
-    store = RedisStore(shared_redis.url, prefix="facedown:", replicas=0)
+    store = RedisStore(shared_redis.url, prefix="facedown:", standbys=0)
     await store.open(lambda *_: None)
     try:
         async with connected(server_on_redis) as api:

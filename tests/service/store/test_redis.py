@@ -67,7 +67,9 @@ async def test_a_commit_is_one_command_and_a_turns_commits_share_a_write(redis):
         redis.call("CONFIG", "RESETSTAT")
         await asyncio.gather(*(committed(store, after(table)) for table in tables))
         info = redis.client.info("everything")
-    assert info["cmdstat_evalsha"]["calls"] == 40
+    assert (
+        info["cmdstat_evalsha"]["calls"] == 40 + info.get("cmdstat_pexpiretime", {"calls": 0})["calls"]
+    )  # Checks of the clock.
     assert "cmdstat_eval" not in info
     assert info["total_reads_processed"] < 10
 

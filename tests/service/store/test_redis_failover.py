@@ -1,12 +1,14 @@
 """Sentinel and Cluster, as their primaries change."""
 
 import asyncio
+from contextlib import suppress
 
 import pytest
 
 from facedown_service.base.shards import SHARDS
 from facedown_service.store.contract import StoreUnavailable
 from facedown_service.store.redis.client.router import LOCATE_EVERY_SECONDS
+from facedown_service.store.redis.keys import TAGS, Keys
 from tests.service.store.samples import (
     after,
     committed,
@@ -22,6 +24,7 @@ from tests.service.store.samples import (
 from tests.support.redis import HOST, redis_cluster, redis_sentinel
 
 pytestmark = pytest.mark.toolchain
+DUE = Keys("facedown:", TAGS[2]["A"]).due
 
 
 def subscribers(server):
@@ -41,7 +44,8 @@ async def goes_on(store, table, primary):
     assert subscribers(primary) == 1
     write = await insist(store, after(table))
     await woken(store, write, write.version.revision)
-    assert primary.client.hget(f"facedown:{{A}}:table:{table.table_id}", "revision") == write.version.revision
+    (key,) = primary.client.keys(f"facedown:*:table:{table.table_id}")
+    assert primary.client.hget(key, "revision") == write.version.revision
 
 
 @pytest.mark.parametrize("kill", [False, True], ids=["old primary stays up", "old primary dies"])
@@ -137,7 +141,19 @@ async def test_a_half_moved_shard_takes_no_part_of_a_commit():
         async with opened(redis_url=cluster.url) as store:
             table = await committed(store, new_table(due_at=1))
             write = after(table, due_at=2)
-            with cluster.migrating("A", first=["facedown:{A}:due"]), pytest.raises(StoreUnavailable):
+            with cluster.migrating("A", first=[DUE]), pytest.raises(StoreUnavailable):
                 await store.commit([write])
             assert (await store.load(table.table_id)).revision == table.version.revision
             await reaches(store, await committed(store, write))
+
+
+async def test_no_due_row_is_dropped_while_its_table_is_on_another_node():
+    with redis_cluster() as cluster:
+        async with opened(redis_url=cluster.url) as store:
+            table = await committed(store, new_table(due_at=1))
+            await store.claim_due("A", 0, 9, 1)
+            with cluster.migrating("A", first=[DUE, DUE.replace(b":due", b":shard")]):
+                for attempt in (store.claim_due("A", 1, 9, 1), store.drop_due(table.table_id)):
+                    with suppress(StoreUnavailable):
+                        await attempt
+            assert (await store.claim_due("A", 5, 9, 1)).table_ids == [table.table_id]

@@ -144,7 +144,7 @@ async def test_a_primary_made_a_replica_serves_no_old_data(redis, proxy, store, 
         await asyncio.to_thread(redis.wait_for_replicas, 1)
         heir.call("REPLICAOF", "NO", "ONE")
         redis.call("REPLICAOF", HOST, heir.port)
-        with pytest.raises(StoreUnavailable, match="is a replica"):
+        with pytest.raises(StoreUnavailable, match="is a standby"):
             await store.load(table.table_id)
 
         proxy.target_port = heir.port  # As a host's name does after a failover.
@@ -172,13 +172,13 @@ async def test_with_wait_nothing_is_acknowledged_that_too_few_replicas_have(redi
         opened(redis_url=redis.url, redis_wait=1) as other,
     ):
         write = new_table()
-        with pytest.raises(StoreUnavailable, match="too few replicas"):
+        with pytest.raises(StoreUnavailable, match="too few standbys"):
             await store.commit([write])
         # The repeat writes nothing, and a read would show the service that the command is a duplicate.
         repeats = await asyncio.gather(
             other.commit([write]), other.load(write.table_id), return_exceptions=True
         )
-        assert all("too few replicas" in str(repeat) for repeat in repeats)
+        assert all("too few standbys" in str(repeat) for repeat in repeats)
 
         with redis_server() as replica:
             replica.call("REPLICAOF", HOST, redis.port)
@@ -206,7 +206,7 @@ async def test_with_wait_a_repeat_on_another_connection_waits_for_a_lagging_repl
             table = await insist(store, new_table())
             proxy.stall()
             write = await committed(hasty, after(table))
-            with pytest.raises(StoreUnavailable, match="too few replicas"):
+            with pytest.raises(StoreUnavailable, match="too few standbys"):
                 await store.commit([write])
             proxy.heal()
             await insist(store, write)

@@ -1,6 +1,6 @@
 """The Lua scripts, each of which documents its own keys and arguments.
 
-None is flagged `no-writes`, so a primary that has been made a replica refuses even a read
+None is flagged `no-writes`, so a primary that has been made a standby refuses even a read
 instead of answering it from old data.
 """
 

@@ -52,12 +52,12 @@ OUTCOMES = {outcome.value: outcome for outcome in Outcome}
 class RedisStore(Store):
     _wake: Waker
 
-    def __init__(self, url: str, *, prefix: str, replicas: int) -> None:
+    def __init__(self, url: str, *, prefix: str, standbys: int) -> None:
         if "{" in prefix or "}" in prefix:
             raise StoreMisconfigured("The Redis prefix cannot hold { or }, which mark a key's shard.")
         self._url = parse_url(url)
         self._prefix = prefix
-        self._replicas = replicas
+        self._standbys = standbys
         # Only a Cluster gains from format 2, which the first release cannot share.
         self._use_layout(FORMAT if self._url.mode is Mode.CLUSTER else 1)
         self._found_layout = self._layout
@@ -66,7 +66,7 @@ class RedisStore(Store):
         self._subscriber = Subscriber(self._url.access, self._home)
         tags = [tag for layout in TAGS.values() for tag in layout.values()]
         self._router = Router(
-            self._url, tags, replicas, lambda placement: self._subscriber.follow(placement, self._wake)
+            self._url, tags, standbys, lambda placement: self._subscriber.follow(placement, self._wake)
         )
 
     def __str__(self) -> str:
@@ -255,7 +255,7 @@ class RedisStore(Store):
                 await self._check_layout_and_clock()
 
     async def _check_node(self, address: Address, home: Keys) -> None:
-        if self._replicas:
+        if self._standbys:
             try:
                 await self._router.call(home, ("WAIT", 0, 1))
             except StoreRefused as refusal:

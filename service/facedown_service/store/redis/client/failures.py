@@ -20,9 +20,9 @@ MEANINGS = {
     "LOADING": ("", "is loading its data"),
     "MASTERDOWN": ("", "is a standby that has lost its primary"),
     "MISCONF": ("disk_failure", "cannot write to its disk"),
-    "NOREPLICAS": ("too_few_standbys", "has too few replicas to take writes"),
+    "NOREPLICAS": ("too_few_standbys", "has too few standbys to take writes"),
     "OOM": ("out_of_memory", "is out of memory"),
-    "READONLY": ("", "is a replica"),
+    "READONLY": ("", "is a standby"),
     "TRYAGAIN": ("", "is moving this shard to another node"),
 }
 """Each with the reason under which it is counted; none for those that pass with a failover or a restart."""

@@ -134,9 +134,9 @@ class Link:
             )
         if hello["mode"] != self._access.mode.value:
             raise Unusable(f"{server} runs in {hello['mode']} mode, which takes {SCHEME_FOR[hello['mode']]}.")
-        # A Cluster's replica redirects. Any other would serve old data, so try the address again.
+        # A Cluster's standby redirects. Any other would serve old data, so try the address again.
         if self._access.mode is Mode.STANDALONE and hello["role"] != "master":
-            raise StoreUnavailable(f"{server} is a replica.")
+            raise StoreUnavailable(f"{server} is a standby.")
 
     async def _serve(self, connection: AbstractConnection) -> None:
         """Raises whatever ends the connection."""
@@ -167,7 +167,7 @@ class Link:
                 reply = error.with_traceback(None)
             self._received(reply)
             if isinstance(reply, RedisError) and reply.status_code == "READONLY":
-                raise StoreUnavailable(f"Redis at {self.address} has become a replica.")
+                raise StoreUnavailable(f"Redis at {self.address} has become a standby.")
 
     async def _watch(self) -> None:
         while True:

@@ -39,9 +39,9 @@ class Script:
 
 class Router:
     def __init__(
-        self, url: RedisUrl, tags: Iterable[str], replicas: int, on_placement: Callable[[Placement], None]
+        self, url: RedisUrl, tags: Iterable[str], standbys: int, on_placement: Callable[[Placement], None]
     ) -> None:
-        self._replicas = replicas
+        self._standbys = standbys
         self._on_placement = on_placement
         self._topology = topology_of(url, tags)
         self._links = Links(url.access)
@@ -66,7 +66,7 @@ class Router:
     async def run(
         self, home: Home, script: Script, keys: Sequence[bytes], *arguments: Argument, durable: bool = False
     ) -> Any:
-        """Runs a script. `durable` holds the reply back until the replicas have all that it rests on."""
+        """Runs a script. `durable` holds the reply back until the standbys have all that it rests on."""
         return await self.call(
             home, (b"EVALSHA", script.digest, len(keys), *keys, *arguments), script=script, durable=durable
         )
@@ -84,7 +84,7 @@ class Router:
                 link.tell((b"ASKING",))
             reply = await link.call(command)
             if not isinstance(reply, RedisError):
-                if durable and self._replicas:
+                if durable and self._standbys:
                     await self._replicate(link, home)
                 return reply
 
@@ -103,7 +103,7 @@ class Router:
         raise refusal(link.address, reply)
 
     async def _replicate(self, link: Link, home: Home) -> None:
-        """Waits until enough replicas have all that the node had when it last replied.
+        """Waits until enough standbys have all that the node had when it last replied.
 
         WAIT only covers its own connection's writes, hence the small write before it. It also
         blocks the connection, so callers share one: any that is unanswered ran after their command.
@@ -112,16 +112,16 @@ class Router:
         if wait is None or wait.done():
             wait = self._waits[link.address] = asyncio.gather(
                 link.call((b"EVAL", _SMALL_WRITE, 1, home.state)),
-                link.call((b"WAIT", self._replicas, WAIT_MS)),
+                link.call((b"WAIT", self._standbys, WAIT_MS)),
                 return_exceptions=True,
             )
         written, confirmed = await asyncio.shield(wait)
         for reply in (written, confirmed):
             if isinstance(reply, Exception):
                 raise refusal(link.address, reply) if isinstance(reply, RedisError) else reply
-        if confirmed < self._replicas:
+        if confirmed < self._standbys:
             raise StoreRefused(
-                f"Redis at {link.address} has too few replicas in step: {confirmed} of {self._replicas}.",
+                f"Redis at {link.address} has too few standbys in step: {confirmed} of {self._standbys}.",
                 "too_few_standbys",
             )
 
