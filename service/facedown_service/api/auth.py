@@ -1,13 +1,18 @@
 """Turns what a transport knows of a request into the one value that says who is calling."""
 
 import hmac
+import re
 
 from msgspec import Struct
 
+from facedown_service.base import limits
 from facedown_service.base.config import Config
-from facedown_service.base.errors import ApiError, Reason
-from facedown_service.table.callers import Anonymous, Caller, TokenHolder
+from facedown_service.base.errors import ApiError, Reason, invalid_field
+from facedown_service.table.callers import Admin, Anonymous, Backend, Caller, TokenHolder, User
 from facedown_service.table.ids import hash_token
+
+_USER_ID = re.compile(f"[!-~]{{1,{limits.USER_ID_LENGTH}}}")
+USER_ID_RULE = f"1 to {limits.USER_ID_LENGTH} visible ASCII characters"
 
 
 class Credentials(Struct, frozen=True):
@@ -25,20 +30,45 @@ class Credentials(Struct, frozen=True):
 class Auth:
     def __init__(self, config: Config) -> None:
         self._api_keys = [hash_token(key) for key in config.api_keys]
+        self._admin_keys = [hash_token(key) for key in config.admin_keys]
 
     def caller(self, credentials: Credentials, *, needs_token: bool) -> Caller:
-        if credentials.token:
-            return TokenHolder(hash_token(credentials.token), credentials.address)
+        token_hash = credentials.token and hash_token(credentials.token)
+        if token_hash and self._admin_keys and _is_among(token_hash, self._admin_keys):
+            return _read_acting_as(credentials.acting_as or "")
+        if credentials.acting_as is not None:
+            raise ApiError(
+                Reason.ADMIN_ONLY, 'The header "facedown-as" needs an admin key as the bearer token.'
+            )
+        if token_hash:
+            return TokenHolder(token_hash, credentials.address)
         if needs_token:
             raise ApiError(Reason.BAD_TOKEN, 'This call needs the header "authorization: Bearer <token>".')
         return Anonymous(credentials.address)
 
     def require_api_key(self, caller: Caller) -> bytes:
-        """Returns the key's hash, or no bytes on a server without keys."""
-        if not self._api_keys:
+        """Returns the key's hash, or no bytes for a backend or on a server without keys."""
+        if not self._api_keys or isinstance(caller, Backend):
             return b""
-        if isinstance(caller, TokenHolder) and any(
-            hmac.compare_digest(caller.token_hash, known) for known in self._api_keys
-        ):
+        if isinstance(caller, TokenHolder) and _is_among(caller.token_hash, self._api_keys):
             return caller.token_hash
         raise ApiError(Reason.BAD_TOKEN, 'Creating a table needs "authorization: Bearer <API key>" here.')
+
+
+def is_user_id(text: str) -> bool:
+    return _USER_ID.fullmatch(text) is not None
+
+
+def _read_acting_as(header: str) -> Backend:
+    if header == "admin":
+        return Admin()
+    kind, _, user_id = header.partition(":")
+    if kind == "user" and is_user_id(user_id):
+        return User(user_id)
+    raise invalid_field(
+        "facedown-as", f'must come with an admin key, as "admin" or as "user:" and {USER_ID_RULE}'
+    )
+
+
+def _is_among(token_hash: bytes, keys: list[bytes]) -> bool:
+    return any(hmac.compare_digest(token_hash, key) for key in keys)

@@ -50,14 +50,22 @@ def check_chat(text: str) -> None:
 
 
 def check_settings(settings: table_pb2.Settings, games: Catalog) -> Game[Any]:
-    game = games.get(envelope.game_id(settings) or "")
-    if game is None:
-        raise invalid_field("settings", f"must set one of {', '.join(games)}")
+    game = _named_game(settings, games)
     for field, (least, most) in _DURATION_SECONDS.items():
         if settings.HasField(field) and not _within(getattr(settings, field), least, most):  # type: ignore[arg-type]
             raise invalid_field(f"settings.{field}", f"must be from {least} to {most} seconds")
     _check_setup(game.check_options, envelope.unwrap(settings, game), f"settings.{envelope.field(game)}")
     _check_rig(settings.rig, game)
+    return game
+
+
+def _named_game(settings: table_pb2.Settings, games: Catalog) -> Game[Any]:
+    options = envelope.field_set(settings)
+    game = games.get(settings.game_id or options or "")
+    if game is None:
+        raise invalid_field("settings.game_id", f"must be one of {', '.join(games)}")
+    if options and not envelope.holds(settings, game):
+        raise invalid_field(f"settings.{options}", f"holds the options of another game than {game.id}")
     return game
 
 

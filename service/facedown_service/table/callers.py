@@ -19,10 +19,27 @@ class TokenHolder(Struct, frozen=True):
         return "<TokenHolder>"
 
 
+class User(Struct, frozen=True):
+    """One of a backend's users, on the word of its admin key."""
+
+    id: str
+    joining: bool = False
+    """They are asking for a seat, so they need not have one yet."""
+
+    def __repr__(self) -> str:
+        return "<User>"
+
+
+class Admin(Struct, frozen=True):
+    """A backend itself: a host without a seat at every table."""
+
+
 class Server(Struct, frozen=True):
     """Acts unasked, as for a deadline, or for someone who has no token yet."""
 
 
-Caller: TypeAlias = Anonymous | TokenHolder | Server
+Backend: TypeAlias = User | Admin
+"""Whoever has sent an admin key."""
+Caller: TypeAlias = Anonymous | TokenHolder | Backend | Server
 
 SERVER = Server()

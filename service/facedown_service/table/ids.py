@@ -32,6 +32,11 @@ def hash_token(token: str) -> bytes:
     return hashlib.sha256(token.encode(errors="replace")).digest()[:_HASH_BYTES]
 
 
+def hash_user(user_id: str) -> bytes:
+    """By another function than a token's, so that no token can stand for a user."""
+    return hashlib.blake2b(user_id.encode(), digest_size=_HASH_BYTES).digest()
+
+
 def _random_letters(count: int) -> str:
     return "".join(SHARDS[byte % len(SHARDS)] for byte in secrets.token_bytes(count))
 

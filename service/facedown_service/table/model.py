@@ -44,6 +44,8 @@ class Player(Value, frozen=True):
     user_id: str = ""
     data: str | None = None
     muted: bool = False
+    saw_the_end: bool = False
+    """They left only once the game was over."""
 
     @property
     def automatic(self) -> bool:
@@ -87,6 +89,9 @@ class Activity(Value, frozen=True):
     """Their seat's, by `Mover`."""
     watched_before: bool = False
     """At the table that this is a rematch of."""
+
+
+_NO_ACTIVITY = Activity()
 
 
 class Origin(IntEnum):
@@ -192,6 +197,9 @@ class Table(Value, frozen=True):
         """When the server next has something to do here unasked."""
         times = [decision.bot_at for decision in self.decisions if decision.bot_at is not None]
         return min(times) if times else self.deadline or self.start_at
+
+    def activity_of(self, player_id: str) -> Activity:
+        return self.activity.get(player_id, _NO_ACTIVITY)
 
     def decision_of(self, seat: Seat) -> Decision | None:
         for decision in self.decisions:

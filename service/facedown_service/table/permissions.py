@@ -7,7 +7,8 @@ from msgspec import Struct
 from facedown_engine import SPECTATOR, Seat
 from facedown_service.base.effects import Standing
 from facedown_service.base.errors import ApiError, Reason
-from facedown_service.table.callers import Caller, Server, TokenHolder
+from facedown_service.table.callers import Admin, Backend, Caller, Server, TokenHolder, User
+from facedown_service.table.ids import hash_user
 from facedown_service.table.model import SeatlessHost, Table
 
 AWAY_AFTER_MS = 60_000
@@ -41,17 +42,23 @@ _SEATLESS_HOST = Viewer(host=True)
 
 def standing_key(caller: Caller) -> bytes | None:
     """What the store knows the caller by, should they be neither a player nor the host."""
-    return caller.token_hash if isinstance(caller, TokenHolder) else None
+    if isinstance(caller, TokenHolder):
+        return caller.token_hash
+    return hash_user(caller.id) if isinstance(caller, User) else None
 
 
 def member(table: Table, caller: Caller) -> Viewer | None:
     """The player or the host who is calling."""
-    if not isinstance(caller, TokenHolder):
-        return _SEATLESS_HOST if isinstance(caller, Server) else None
-    for seat, player in enumerate(table.players, 1):
-        if caller.token_hash in player.token_hashes:
-            return Viewer(player.id, seat, player.id == table.host_id)
-    return _SEATLESS_HOST if table.host == SeatlessHost(caller.token_hash) else None
+    if isinstance(caller, TokenHolder):
+        for seat, player in enumerate(table.players, 1):
+            if caller.token_hash in player.token_hashes:
+                return Viewer(player.id, seat, player.id == table.host_id)
+        return _SEATLESS_HOST if table.host == SeatlessHost(caller.token_hash) else None
+    if isinstance(caller, User):
+        for seat, player in enumerate(table.players, 1):
+            if player.user_id == caller.id and not player.left:
+                return Viewer(player.id, seat, player.id == table.host_id)
+    return _SEATLESS_HOST if isinstance(caller, Admin | Server) else None
 
 
 def identify(table: Table, caller: Caller, standing: Standing | None) -> Viewer:
@@ -59,9 +66,23 @@ def identify(table: Table, caller: Caller, standing: Standing | None) -> Viewer:
         return viewer
     if standing is Standing.SPECTATOR:
         return ONLOOKER
-    if standing is Standing.REMOVED:
+    if isinstance(caller, User) and caller.joining and standing is not Standing.REMOVED:
+        return ONLOOKER
+    if standing is not None:
         raise ApiError(Reason.REMOVED_FROM_TABLE, "You left this table, or the host removed you.")
+    if isinstance(caller, User):
+        raise ApiError(Reason.PLAYER_NOT_FOUND, "That user has no seat at this table.")
     raise ApiError(Reason.BAD_TOKEN, "That token is not one of this table's.")
+
+
+def require_admin(caller: Caller, doing: str) -> None:
+    if not isinstance(caller, Admin):
+        raise ApiError(Reason.ADMIN_ONLY, f'It takes an admin key and "facedown-as: admin" to {doing}.')
+
+
+def require_admin_key(caller: Caller, doing: str) -> None:
+    if not isinstance(caller, Backend):
+        raise ApiError(Reason.ADMIN_ONLY, f"It takes an admin key to {doing}.")
 
 
 def require_host_or_away(viewer: Viewer, player_id: str, presence: Mapping[str, int], now: int) -> None:

@@ -7,7 +7,7 @@ from typing import Any
 from msgspec import structs
 
 from facedown.v1 import table_pb2
-from facedown_engine import Game, Seat
+from facedown_engine import Game, Seat, envelope
 from facedown_service.base import limits
 from facedown_service.base.effects import AdmitSpectator, Erase, Revoke
 from facedown_service.base.errors import ApiError, Reason, invalid_field
@@ -27,6 +27,7 @@ def open_table(shard: str, game: Game[Any], given: table_pb2.Settings, now: int)
     settings.DiscardUnknownFields()
     rig = copy.copy(settings.rig) if settings.rig.ListFields() else None
     settings.ClearField("rig")
+    envelope.unwrap(settings, game).SetInParent()
     draft = Draft(Table(new_table_id(shard), new_join_code(shard), game.id, settings, rig), now)
     draft.change(loaded_game=game)
     return draft
