@@ -3,7 +3,7 @@
 import asyncio
 import os
 import time
-from collections.abc import AsyncIterator, Awaitable
+from collections.abc import AsyncIterator, Awaitable, Coroutine
 from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass
 
@@ -16,6 +16,7 @@ from facedown_service.base.config import Config
 from facedown_service.store import store_for
 from facedown_service.store.contract import Store, StoreMisconfigured, StoreUnavailable
 from facedown_service.store.timing import timed
+from facedown_service.transports.codec.json_out import to_json
 from facedown_service.transports.grpc import GrpcServer
 from facedown_service.transports.http import HttpServer
 
@@ -48,7 +49,10 @@ async def running(config: Config, games: Catalog, clock: Clock) -> AsyncIterator
         except StoreMisconfigured as error:
             raise CannotStart(str(error)) from None
         stack.push_async_callback(context.feeds.settle, 1)
-        for chore in (context.run(), metrics.measure_loop_lag()):
+        chores = [context.run(), metrics.measure_loop_lag()]
+        if config.webhook_url:
+            chores.append(_send_webhooks(config.webhook_url, context))
+        for chore in chores:
             stack.push_async_callback(_cancel, asyncio.create_task(chore))
 
         dispatcher = Dispatcher(context)
@@ -77,6 +81,17 @@ async def _open(store: Store, context: Context) -> None:
             if time.monotonic() > give_up_at:
                 raise CannotStart(str(error)) from None
             await asyncio.sleep(0.25)
+
+
+def _send_webhooks(url: str, context: Context) -> Coroutine[None, None, None]:
+    # Imported here, so that a replica with no webhooks does not load an HTTP client.
+    from facedown_service.runtime.webhooks.receiver import Receiver
+    from facedown_service.runtime.webhooks.sender import Sender
+
+    receiver = Receiver(url, context.config.webhook_secrets)
+    sender = Sender(context.store, context.games, context.clock, receiver, to_json)
+    context.repository.listeners.append(sender)
+    return sender.run()
 
 
 async def _listen(starting: Awaitable[int], host: str, port: int, flag: str) -> int:

@@ -40,6 +40,11 @@ DUE_FAILURES = _counter("due_failures", "Deadlines and bots' turns that met a fa
 LOOP_LAG = _seconds("event_loop_lag", "How late the event loop ran a timer.")
 GAMES_STARTED = _counter("games_started", "Games dealt.", "game")
 GAMES_FINISHED = _counter("games_finished", "Games played to their end.", "game")
+WEBHOOK_DELIVERIES = _counter("webhook_deliveries", "Posts that the receiver answered with a 2xx.")
+WEBHOOK_FAILURES = _counter("webhook_failures", "Posts that will be tried again.")
+WEBHOOK_BACKLOG = Gauge(
+    "facedown_webhook_backlog", "Tables in the whole store that are owed a post.", registry=REGISTRY
+)
 
 # `labels` is slow enough to show in a profile.
 calls = cache(CALLS.labels)

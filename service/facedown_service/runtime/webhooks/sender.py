@@ -1,0 +1,144 @@
+"""Empties the store's outboxes, as every replica does. A lease keeps each table to one post at a time."""
+
+import asyncio
+import logging
+import random
+from collections.abc import Callable
+from contextlib import suppress
+
+from facedown.v1.webhook_pb2 import Webhook
+from facedown_engine import Catalog
+from facedown_service.base import metrics
+from facedown_service.base.clock import Clock
+from facedown_service.base.errors import ApiError
+from facedown_service.base.shards import SHARDS, shard_of
+from facedown_service.runtime.webhooks.posts import next_post
+from facedown_service.runtime.webhooks.receiver import NotDelivered, Receiver
+from facedown_service.store.contract import Outbox, Store, StoreUnavailable
+from facedown_service.store.timing import timed
+from facedown_service.views.rendering import Rendering
+
+POLL_MS = 1_000
+LEASE_MS = 15_000
+"""Longer than a post and a request to the store on each side of it."""
+VERSIONS_PER_POST = 50
+POSTS_AT_ONCE = 64
+FAILURE_HOLDS_SLOT_SECONDS = 4
+"""So a receiver that refuses at once costs a replica 16 posts a second, however many tables are owed."""
+FIRST_RETRY_MS = 1_500
+LONGEST_RETRY_MS = 3_600_000
+REPEAT_WARNING_SECONDS = 60
+FINISH_SECONDS = 0.5
+
+log = logging.getLogger(__name__)
+
+
+def retry_after_ms(earlier_failures: int) -> int:
+    """A little sooner at random, so that tables that failed together do not come back together."""
+    return int(min(FIRST_RETRY_MS << earlier_failures, LONGEST_RETRY_MS) * random.uniform(0.8, 1))
+
+
+class Sender:
+    def __init__(
+        self,
+        store: Store,
+        games: Catalog,
+        clock: Clock,
+        receiver: Receiver,
+        to_json: Callable[[Webhook], bytes],
+    ) -> None:
+        self._store = store
+        self._games = games
+        self._clock = clock
+        self._receiver = receiver
+        self._to_json = to_json
+        self._slots = asyncio.Semaphore(POSTS_AT_ONCE)
+        self._deliveries: set[asyncio.Task[None]] = set()
+        self._news = {shard: asyncio.Event() for shard in SHARDS}
+        self._backlog = dict.fromkeys(SHARDS, 0)
+        self._quiet_until: dict[str, float] = {}
+
+    def committed(self, rendering: Rendering) -> None:
+        """Only spares a post the wait for the next poll."""
+        if rendering.table.settings.HasField("webhooks"):
+            self._news[shard_of(rendering.table.id)].set()
+
+    async def run(self) -> None:
+        """Until cancelled. A post that is then cut short is made again when its lease ends."""
+        try:
+            await asyncio.gather(*map(self._serve, SHARDS))
+        finally:
+            with suppress(TimeoutError):
+                await asyncio.wait_for(asyncio.gather(*self._deliveries), FINISH_SECONDS)
+            await self._receiver.close()
+
+    async def _serve(self, shard: str) -> None:
+        news = self._news[shard]
+        while True:
+            await self._slots.acquire()
+            news.clear()
+            due_at = await self._claim_one(shard)
+            now = self._clock.now()
+            # All shards poll on the same tick, so that their requests travel together.
+            tick = (now // POLL_MS + 1) * POLL_MS
+            timer = self._clock.call_later((min(due_at or tick, tick) - now) / 1000, news.set)
+            await news.wait()
+            timer.cancel()
+
+    async def _claim_one(self, shard: str) -> int | None:
+        """Hands the caller's slot to a delivery, or frees it. Returns when the shard's next is due."""
+        now = self._clock.now()
+        try:
+            owed = await timed("claim_webhooks", self._store.claim_webhooks(shard, now, 1, LEASE_MS))
+        except Exception as error:
+            if not isinstance(error, StoreUnavailable):
+                log.exception("A queue of webhooks could not be read")
+            self._slots.release()
+            return None
+        if owed.table_ids:
+            delivery = asyncio.create_task(self._deliver(owed.table_ids[0], now + LEASE_MS))
+            self._deliveries.add(delivery)
+            delivery.add_done_callback(self._deliveries.discard)
+        else:
+            self._slots.release()
+        self._backlog[shard] = owed.backlog
+        metrics.WEBHOOK_BACKLOG.set(sum(self._backlog.values()))
+        return owed.next_due_at
+
+    async def _deliver(self, table_id: str, lease_end: int) -> None:
+        hold_slot, retry_ms = 0, 0
+        try:
+            outbox = await timed("load_outbox", self._store.load_outbox(table_id, VERSIONS_PER_POST))
+            delivered = outbox.entries[: await self._post(table_id, outbox)] if outbox else ()
+            if outbox and not delivered:
+                hold_slot, retry_ms = FAILURE_HOLDS_SLOT_SECONDS, retry_after_ms(outbox.failures)
+            next_at = self._clock.now() + retry_ms
+            await timed("settle_outbox", self._store.settle_outbox(table_id, lease_end, delivered, next_at))
+            self._news[shard_of(table_id)].set()
+        except StoreUnavailable:
+            pass  # The outbox comes due again when its lease ends.
+        finally:
+            self._clock.call_later(hold_slot, self._slots.release)
+
+    async def _post(self, table_id: str, outbox: Outbox) -> int:
+        """Returns how many entries were delivered."""
+        try:
+            post = next_post(outbox, self._games, self._clock.now())
+            await self._receiver.post(post.id, self._to_json(post.webhook))
+        except NotDelivered as error:
+            self._warn(table_id, str(error))
+        except ApiError:
+            self._warn(table_id, "this replica lacks the table's game or format")
+        except Exception:
+            log.exception("A webhook could not be made, and will be tried again", extra={"table": table_id})
+        else:
+            metrics.WEBHOOK_DELIVERIES.inc()
+            return post.entries
+        metrics.WEBHOOK_FAILURES.inc()
+        return 0
+
+    def _warn(self, table_id: str, cause: str) -> None:
+        """Once a minute for each cause, since a receiver that is down fails every table."""
+        if (now := self._clock.monotonic()) >= self._quiet_until.get(cause, 0):
+            self._quiet_until[cause] = now + REPEAT_WARNING_SECONDS
+            log.warning("A webhook failed, and will be tried again: %s", cause, extra={"table": table_id})

@@ -1,0 +1,64 @@
+"""What a team's backend is told of a table: a spectator's events, and on request each person's secrets."""
+
+from collections.abc import Sequence
+
+from facedown.v1.table_pb2 import TableEvent
+from facedown.v1.webhook_pb2 import Webhook
+from facedown_engine import SPECTATOR, Seat
+from facedown_service.table.messages import set_time
+from facedown_service.table.model import Entry, Table
+from facedown_service.table.permissions import Viewer
+from facedown_service.table.turns import decision_id
+from facedown_service.views import events
+from facedown_service.views.narrator import narrator_for
+from facedown_service.views.records import table_record
+from facedown_service.views.rendering import Rendering
+
+
+def ends_the_game(entry: Entry) -> bool:
+    return any(TableEvent.FromString(event.body).HasField("game_ended") for event in entry.events)
+
+
+def news(table: Table, entries: Sequence[Entry]) -> Webhook:
+    """The table may be further on than the entries, of which only the last may end the game."""
+    last = entries[-1]
+    webhook = _webhook("table.finished" if ends_the_game(last) else "table.changed", table, last.time)
+    webhook.data.events.extend(_history(table, entries, SPECTATOR))
+    if table.settings.webhooks.whispers and table.started_at:
+        rendering = Rendering(table)
+        people = [seat for seat, player in enumerate(table.players, 1) if not (player.bot or player.left)]
+        webhook.data.whispers.extend(filter(None, (_whisper(rendering, entries, seat) for seat in people)))
+    return webhook
+
+
+def deletion(table: Table, now: int) -> Webhook:
+    return _webhook("table.deleted", table, now)
+
+
+def _webhook(kind: str, table: Table, time: int) -> Webhook:
+    webhook = Webhook(type=kind, data=Webhook.Data(record=table_record(table)))
+    set_time(webhook.timestamp, time)
+    return webhook
+
+
+def _history(table: Table, entries: Sequence[Entry], seat: Seat) -> list[TableEvent]:
+    narrator = narrator_for(table.game, table.settings.webhooks.language)
+    seen = (event for entry in entries for event in events.seen_by(seat, entry, table.names, narrator))
+    return [TableEvent.FromString(event) for event in seen]
+
+
+def _whisper(rendering: Rendering, entries: Sequence[Entry], seat: Seat) -> Webhook.Whisper | None:
+    table = rendering.table
+    player, decision = table.players[seat - 1], table.decision_of(seat)
+    told = [entry for entry in entries if any(seat in event.private_to for event in entry.events)]
+    asked = decision and any(decision.id == decision_id(e.version, e.stamp, seat) for e in entries)
+    if not (told or asked):
+        return None
+    view = rendering.message(Viewer(player.id, seat), table.settings.webhooks.language)
+    return Webhook.Whisper(
+        player_id=player.id,
+        user_id=player.user_id,
+        events=[event for event in _history(table, told, seat) if event.private_to],
+        decision=view.you.decision if asked else None,
+        private_text=view.private_text,
+    )

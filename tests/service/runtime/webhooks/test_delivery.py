@@ -1,0 +1,202 @@
+"""Signing, repeats and limits, with receivers that misbehave."""
+
+import asyncio
+import base64
+import subprocess
+import sys
+from itertools import pairwise
+
+import pytest
+from aiohttp import web
+from standardwebhooks import Webhook as Verifier
+from standardwebhooks import WebhookVerificationError
+
+from facedown_service.base import metrics
+from facedown_service.runtime.webhooks import receiver as posting
+from facedown_service.runtime.webhooks import sender
+from tests.support.clock import MovableClock
+from tests.support.in_process import in_process
+from tests.support.waiting import eventually
+from tests.support.webhooks import SECRET, Receiver, receiving
+
+DAY = 24 * 3600
+
+
+@pytest.fixture
+def clock():
+    return MovableClock()
+
+
+@pytest.fixture
+async def api(receiver, clock):
+    async with in_process(clock=clock, **receiver.config) as api:
+        yield api
+
+
+def exported(name):
+    return metrics.REGISTRY.get_sample_value(f"facedown_webhook_{name}")
+
+
+async def running_until(clock, condition, step=1):
+    """Moves the clock on between looks."""
+
+    def look():
+        clock.jump(step)
+        return condition()
+
+    await eventually(look)
+
+
+async def test_each_secret_signs_every_post(receiver):
+    newer = b"the secret that replaces the other"
+    async with in_process(**receiver.config | {"webhook_secrets": (newer, SECRET)}) as api:
+        await api.create(webhooks={})
+        post = await receiver.until(bool)
+    assert Verifier(newer).verify(post.body, post.headers)["type"] == "table.changed"
+    with pytest.raises(WebhookVerificationError):
+        Verifier(b"any other").verify(post.body, post.headers)
+
+
+async def test_a_day_of_repeats_doubles_up_to_an_hour_and_ends_with_a_2xx(api, receiver, clock, monkeypatch):
+    began, waits, retry_after_ms = clock.now(), [], sender.retry_after_ms
+    monkeypatch.setattr(sender, "retry_after_ms", lambda n: waits.append(retry_after_ms(n)) or waits[-1])
+    receiver.status, failures = 500, exported("failures_total")
+    ada = await api.create(webhooks={})
+    await eventually(lambda: waits)
+    while clock.now() < began + DAY * 1000:
+        tries = len(waits)
+        await ada.call("Say", text=f"Try {tries}")
+        await clock.advance((waits[-1] - 1) / 1000, step=DAY)
+        assert len(receiver.posts) == tries, "Neither a change nor a poll brings a repeat forward."
+        clock.jump(0.001)
+        await eventually(lambda tries=tries: len(waits) > tries)
+
+    assert 1000 < waits[0] < 2000
+    assert all(1.5 < later / wait <= 2.5 for wait, later in pairwise(waits[:12]))
+    assert all(2_800_000 < wait <= 3_600_000 for wait in waits[12:])
+    assert (exported("failures_total") - failures, exported("backlog")) == (len(waits), 1)
+
+    receiver.status = 200
+    await clock.advance(3600, step=3600)
+    await eventually(lambda: exported("backlog") == 0)
+    assert receiver.events == await ada.events()
+
+
+async def test_a_result_keeps_its_id_and_events_whatever_follows_and_outlives_its_table(api, receiver, clock):
+    receiver.status = 503
+    ada, *_ = await api.finished(webhooks={})
+    await running_until(clock, lambda: receiver.posts and receiver.posts[-1].type == "table.finished")
+    refused = receiver.posts[-1]
+    await ada.call("Say", text="Good game")
+    await ada.call("DeleteTable")
+
+    receiver.status = 204
+    clock.jump(6 * DAY)
+    await running_until(clock, lambda: len(receiver.delivered) == 3)
+    result, chat, deleted = receiver.delivered
+    assert (result.id, result.type, result.data.events) == (refused.id, refused.type, refused.data.events)
+    assert [event.said.text for event in chat.data.events] == ["Good game"]
+    assert deleted.type == "table.deleted"
+
+
+async def test_a_long_backlog_comes_in_several_posts_of_whole_versions(api, receiver, clock, monkeypatch):
+    monkeypatch.setattr(sender, "VERSIONS_PER_POST", 2)
+    await receiver.stop()
+    ada, *_ = await api.finished(webhooks={})
+    await receiver.start()
+    await running_until(clock, lambda: receiver.delivered and receiver.delivered[-1].type == "table.finished")
+
+    assert receiver.events == await (await api.spectate(ada)).events()
+    versions = [{event.version for event in post.data.events} for post in receiver.delivered]
+    assert max(map(len, versions)) == 2
+    assert sum(map(len, versions)) == len(set().union(*versions))
+
+
+async def test_a_hanging_receiver_gets_one_post_a_table_and_a_bounded_number_in_all(receiver, monkeypatch):
+    monkeypatch.setattr(sender, "POSTS_AT_ONCE", 3)
+    receiver.status = None
+    async with in_process(**receiver.config) as api:
+        for _ in range(5):
+            await api.rigged(webhooks={})
+        await eventually(lambda: receiver.hanging == 3)
+    assert len({post.data.record.table.id for post in receiver.posts[:3]}) == 3
+    await eventually(lambda: receiver.hanging == 0)
+
+
+async def test_a_post_with_no_answer_is_given_up_and_made_again(api, receiver, clock, monkeypatch, caplog):
+    monkeypatch.setattr(posting, "ANSWER_SECONDS", 0.2)
+    receiver.status = None
+    await api.create(webhooks={})
+    await eventually(lambda: "no answer within" in caplog.text)
+    monkeypatch.undo()
+    receiver.status = 204
+    await running_until(clock, lambda: receiver.delivered)
+
+
+async def test_a_receiver_that_refuses_everything_gets_a_bounded_rate(receiver, clock, monkeypatch):
+    monkeypatch.setattr(sender, "POSTS_AT_ONCE", 3)
+    receiver.status, failures = 500, exported("failures_total")
+    async with in_process(clock=clock, **receiver.config) as api:
+        for _ in range(8):
+            await api.create(webhooks={})
+        await eventually(lambda: exported("failures_total") == failures + 3)
+        await clock.advance(sender.FAILURE_HOLDS_SLOT_SECONDS - 0.1)
+        await api.create()
+        assert len(receiver.posts) == 3
+        await clock.advance(0.2)
+        await eventually(lambda: len(receiver.posts) == 6)
+
+
+async def test_another_replica_takes_over_within_20_seconds(receiver, clock, redis):
+    shared = receiver.config | {"clock": clock, "redis_url": redis.url}
+    receiver.status = None
+    async with in_process(**shared) as api:
+        await api.create(webhooks={})
+        await eventually(lambda: receiver.hanging)
+    receiver.status = 204
+    async with in_process(**shared) as api:
+        await clock.advance(sender.LEASE_MS / 1000 + 1)
+        await receiver.until(bool)
+    assert sender.LEASE_MS + sender.POLL_MS < 20_000
+    assert [post.id for post in receiver.posts] == [receiver.posts[0].id] * 2
+
+
+async def test_no_redirect_or_proxy_gets_a_post_and_the_log_has_no_address(receiver, monkeypatch, caplog):
+    class Redirecting(Receiver):
+        async def answer(self, request, post):
+            raise web.HTTPTemporaryRedirect(receiver.url)
+
+    monkeypatch.setenv("http_proxy", f"http://127.0.0.1:{receiver.port}")
+    monkeypatch.setenv("no_grpc_proxy", "127.0.0.1")
+    monkeypatch.delenv("no_proxy", raising=False)
+    monkeypatch.delenv("NO_PROXY", raising=False)
+    async with receiving(Redirecting()) as first:
+        url = first.url.replace("//", "//ada:hush@") + "?key=hush"
+        async with in_process(**first.config | {"webhook_url": url}) as api:
+            await api.create(webhooks={})
+            await api.create(webhooks={})
+            await eventually(lambda: len(first.posts) > 2)
+    assert first.posts[0].headers["authorization"] == f"Basic {base64.b64encode(b'ada:hush').decode()}"
+    assert receiver.posts == []
+    assert caplog.text.count("status 307") == 1
+    assert "hush" not in caplog.text
+
+
+async def test_an_answer_with_an_endless_body_is_a_delivery():
+    class Endless(Receiver):
+        async def answer(self, request, post):
+            await (response := web.StreamResponse()).prepare(request)
+            await response.write(b"?" * 2**16)
+            await asyncio.Future()
+
+    deliveries = exported("deliveries_total")
+    async with receiving(Endless()) as receiver, in_process(**receiver.config) as api:
+        await api.create(webhooks={})
+        await eventually(lambda: exported("deliveries_total") == deliveries + 1)
+    assert len(receiver.posts) == 1
+
+
+@pytest.mark.toolchain
+def test_a_replica_with_no_webhook_url_loads_no_http_client():
+    code = "import sys, facedown_service.server; sys.exit('aiohttp' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", code]).returncode == 0
