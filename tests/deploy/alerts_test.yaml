@@ -156,3 +156,57 @@ tests:
         exp_alerts:
           - exp_labels: {severity: warning, job: facedown, instance: bad}
             exp_annotations: {summary: The event loop of bad runs over 100 ms late.}
+
+  - name: a replica that stays unusable, but not one whose clock was soon put right
+    interval: 1m
+    input_series:
+      - {series: 'facedown_store_usable{job="facedown", instance="bad"}', values: "1 0 0 0"}
+      - {series: 'facedown_store_usable{job="facedown", instance="good"}', values: "1 1 1 0"}
+    alert_rule_test:
+      - alertname: FacedownStoreUnusable
+        eval_time: 3m
+        exp_alerts:
+          - exp_labels: {severity: critical, job: facedown, instance: bad}
+            exp_annotations: {summary: "bad is unready, because of its clock or a damaged file."}
+
+  - name: the first refusal for a reason, but not an old one
+    interval: 1m
+    input_series:
+      - {series: 'facedown_store_refusals_total{job="facedown", namespace="bad", reason="out_of_memory"}', values: "_x15 1x5"}
+      - {series: 'facedown_store_refusals_total{job="facedown", namespace="good", reason="busy"}', values: "9x20"}
+    alert_rule_test:
+      - alertname: FacedownStoreRefuses
+        eval_time: 16m
+        exp_alerts:
+          - exp_labels: {severity: warning, namespace: bad, reason: out_of_memory}
+            exp_annotations: {summary: "The store refused a request: out_of_memory."}
+
+  - name: a dead receiver between one table's repeats, but not one that refuses only some posts
+    interval: 1m
+    input_series:
+      - {series: 'facedown_webhook_backlog{job="facedown", namespace="bad"}', values: "0 1x60"}
+      - {series: 'facedown_webhook_failures_total{job="facedown", namespace="bad"}', values: "0 9x60"}
+      - {series: 'facedown_webhook_deliveries_total{job="facedown", namespace="bad"}', values: "5x61"}
+      - {series: 'facedown_webhook_backlog{job="facedown", namespace="good"}', values: "0 1x60"}
+      - {series: 'facedown_webhook_failures_total{job="facedown", namespace="good"}', values: "0 9x60"}
+      - {series: 'facedown_webhook_deliveries_total{job="facedown", namespace="good"}', values: "5+1x61"}
+    alert_rule_test:
+      - {alertname: FacedownWebhooksFailing, eval_time: 10m}
+      - alertname: FacedownWebhooksFailing
+        eval_time: 60m
+        exp_alerts:
+          - exp_labels: {severity: warning, namespace: bad}
+            exp_annotations: {summary: "Webhooks are owed, and none gets through."}
+
+  - name: a backlog, which is not summed over replicas
+    interval: 1m
+    input_series:
+      - {series: 'facedown_webhook_backlog{job="facedown", namespace="bad", instance="a"}', values: "501x20"}
+      - {series: 'facedown_webhook_backlog{job="facedown", namespace="good", instance="a"}', values: "500x20"}
+      - {series: 'facedown_webhook_backlog{job="facedown", namespace="good", instance="b"}', values: "500x20"}
+    alert_rule_test:
+      - alertname: FacedownWebhookBacklog
+        eval_time: 16m
+        exp_alerts:
+          - exp_labels: {severity: warning, namespace: bad}
+            exp_annotations: {summary: Over 500 tables are owed a webhook.}

@@ -9,9 +9,11 @@ import yaml
 from google.rpc import code_pb2
 from prometheus_client.parser import text_string_to_metric_families
 
-from tests.deploy.support import CHART, EVERYTHING, NEW_TABLE, render
+from tests.deploy.support import CHART, EVERYTHING, render
+from tests.support.people import connected, refused
+from tests.support.servers import serve
 from tests.support.tools import ROOT, need, run
-from tests.support.transports import TRANSPORTS, http_client
+from tests.support.transports import http_client
 
 ALERTS_FILE = CHART / "monitoring/alerts.yaml"
 UNIT_TESTS = Path(__file__).with_name("alerts_test.yaml")
@@ -22,10 +24,15 @@ ADDED_BY_PROMETHEUS = {"job", "instance", "namespace"}
 
 
 @pytest.fixture
-async def exposition(server):
-    async with TRANSPORTS["rest"](server) as client, http_client(server) as http:
-        await client.call("CreateTable", NEW_TABLE)
-        return (await http.get("/metrics")).text
+async def exposition(redis):
+    """Of a server that has taken a call and been refused one by its store."""
+    with serve("--redis", redis.url) as server:
+        async with connected(server, "rest") as api, http_client(server) as http:
+            await api.create()
+            redis.call("CONFIG", "SET", "maxmemory", 1)
+            with refused("TRY_AGAIN"):
+                await api.create()
+            return (await http.get("/metrics")).text
 
 
 def test_every_alert_has_a_unit_test_and_is_explained():

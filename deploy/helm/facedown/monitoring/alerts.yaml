@@ -25,6 +25,25 @@ groups:
         annotations:
           summary: Over 5% of calls fail on the server's side.
 
+      - alert: FacedownStoreUnusable
+        expr: facedown_store_usable{job="facedown"} == 0
+        for: 1m
+        labels: {severity: critical}
+        annotations:
+          summary: "{{ $labels.instance }} is unready, because of its clock or a damaged file."
+
+      # A reason's series appears with its first refusal, which increase() does not count.
+      - alert: FacedownStoreRefuses
+        expr: |
+          sum by (namespace, reason) (
+            increase(facedown_store_refusals_total{job="facedown"}[10m]) > 0
+            or facedown_store_refusals_total{job="facedown"}
+              unless facedown_store_refusals_total{job="facedown"} offset 10m
+          )
+        labels: {severity: warning}
+        annotations:
+          summary: "The store refused a request: {{ $labels.reason }}."
+
       # A code's series appears with its first call, which increase() does not count.
       - alert: FacedownFaults
         expr: |
@@ -42,6 +61,25 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: A deadline or a bot's turn met a fault in the server.
+
+      # The window is over an hour, which is how long a failing table may wait between its posts.
+      - alert: FacedownWebhooksFailing
+        expr: |
+          sum by (namespace) (increase(facedown_webhook_failures_total{job="facedown"}[65m])) > 0
+          and max by (namespace) (facedown_webhook_backlog{job="facedown"}) > 0
+          unless sum by (namespace) (increase(facedown_webhook_deliveries_total{job="facedown"}[5m])) > 0
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: Webhooks are owed, and none gets through.
+
+      # Every replica reports the whole store's backlog.
+      - alert: FacedownWebhookBacklog
+        expr: max by (namespace) (facedown_webhook_backlog{job="facedown"}) > 500
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: Over 500 tables are owed a webhook.
 
       - alert: FacedownLimitsReached
         expr: |
