@@ -15,7 +15,14 @@ from facedown_engine.contract import (
     private,
     public,
 )
-from facedown_engine.errors import EngineError, IllegalAction, InvalidSetup, NotYourTurn, WrongPlayerCount
+from facedown_engine.errors import (
+    EngineError,
+    GameUnavailable,
+    IllegalAction,
+    InvalidSetup,
+    NotYourTurn,
+    WrongPlayerCount,
+)
 from facedown_engine.match import Match
 from facedown_engine.randomness import Rng, seed_hash
 from facedown_engine.registry import GAMES
@@ -32,6 +39,7 @@ __all__ = [
     "Event",
     "Game",
     "GameState",
+    "GameUnavailable",
     "IllegalAction",
     "InvalidSetup",
     "Match",

@@ -4,7 +4,7 @@ Actions, views and events are the game's protobuf messages. The engine shares th
 nothing may change one after it is built.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from types import ModuleType
 from typing import Any, Generic, TypeAlias, TypeVar
@@ -118,6 +118,10 @@ class Game(Generic[StateT]):
     secrets: Callable[[StateT, Seat], Any]
     """What one seat may know besides."""
 
+    plugin: bool = False
+    """Its messages are JSON objects, in the API's `plugin` fields."""
+    options_schema: Mapping[str, Any] | None = None
+    """A JSON Schema, for options that have no message of their own."""
     rules_version: int = 1
     """Raise it whenever the same seed and moves would give another game."""
     check_options: Callable[[Any], None] = lambda options: None

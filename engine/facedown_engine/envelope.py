@@ -9,12 +9,13 @@ Envelope: TypeAlias = GameAction | Hint | Rig | Settings | TableEvent | View
 """A message with a field for each game."""
 EnvelopeT = TypeVar("EnvelopeT", bound=Envelope)
 
+_PLUGIN = "plugin"
 _ONEOFS = {Rig: "deal", TableEvent: "kind"}
 
 
 def field(game: Game[Any]) -> str:
     """The game's field, which has the same name in every envelope."""
-    return game.id
+    return _PLUGIN if game.plugin else game.id
 
 
 def field_set(envelope: Envelope) -> str | None:
@@ -24,7 +25,9 @@ def field_set(envelope: Envelope) -> str | None:
 
 
 def game_id(settings: Settings) -> str | None:
-    return field_set(settings)
+    """The game that settings name, by `game_id` or else by a built-in game's options."""
+    options = field_set(settings)
+    return settings.game_id or (None if options == _PLUGIN else options)
 
 
 def holds(envelope: Envelope, game: Game[Any]) -> bool:
@@ -38,10 +41,13 @@ def from_a_game(event: TableEvent) -> bool:
 
 def unwrap(envelope: Envelope, game: Game[Any]) -> Any:
     """The game's message; an empty one if the envelope does not hold it."""
+    if game.plugin and isinstance(envelope, Rig):
+        return game.messages.Deal()
     return getattr(envelope, field(game))
 
 
 def wrap(envelope_type: type[EnvelopeT], game: Game[Any], message: Any) -> EnvelopeT:
+    """No message gives an empty envelope."""
     make: Any = envelope_type
-    envelope: EnvelopeT = make(**{field(game): message})
+    envelope: EnvelopeT = make() if message is None else make(**{field(game): message})
     return envelope

@@ -18,6 +18,10 @@ class WrongPlayerCount(EngineError):
     """The game, or the rigged deal, is not for this many players."""
 
 
+class GameUnavailable(EngineError):
+    """A plug-in game has failed, or has changed without a new version. What it raised is the cause."""
+
+
 class NotYourTurn(EngineError):
     """The seat has no open decision."""
 
