@@ -18,7 +18,9 @@ class Relay(grpc.GenericRpcHandler):
 
     def service(self, details):
         method = details.method.rpartition("/")[2]
-        metadata = [(key, value) for key, value in details.invocation_metadata if key == "authorization"]
+        metadata = [
+            pair for pair in details.invocation_metadata if pair[0] in ("authorization", "facedown-as")
+        ]
 
         def next_fault():
             self.calls[method] += 1

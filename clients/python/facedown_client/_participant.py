@@ -1,16 +1,25 @@
-"""The calls made with a token."""
+"""The calls made at one table."""
 
 from collections.abc import AsyncGenerator, Callable, Container, Iterable
+from typing import Any
 from uuid import uuid4
 
 from facedown.v1 import table_service_pb2 as api
-from facedown.v1.table_pb2 import BOT_LEVEL_DEDUCTIVE, BotLevel, Choice, GameAction, TableEvent, View
+from facedown.v1.table_pb2 import (
+    BOT_LEVEL_DEDUCTIVE,
+    BotLevel,
+    Choice,
+    GameAction,
+    Settings,
+    TableEvent,
+    View,
+)
 from facedown_client._errors import FacedownError
 from facedown_client._transport import Reply, Transport
 
 
 class Participant:
-    """A player, host or spectator at one table. A Client makes them.
+    """A player, a host, a spectator or the admin, at one table. A Client makes them.
 
     Each method is the RPC of the same name, which table_service.proto describes.
     """
@@ -19,13 +28,17 @@ class Participant:
         self._transport = transport
         self._language = language
         self.token = token
-        """A secret: whoever holds it is this participant."""
+        """A secret: whoever holds it is this participant. Empty for the admin or a user."""
         self.table_id = view.table.id
         self.initial_view = view
         """The view that came with this place. It is never updated: watch for that."""
 
     def __repr__(self) -> str:
         return f"<Participant table_id={self.table_id!r} token='***'>"
+
+    def with_language(self, language: str) -> "Participant":
+        """The same place, with texts in another language."""
+        return Participant(self._transport, language, self.token, self.initial_view)
 
     def watch(
         self,
@@ -65,9 +78,21 @@ class Participant:
             request.after_version = page.next_after_version
 
     async def act(
-        self, decision_id: str, answer: Choice | GameAction | str, *, expected_version: int | None = None
+        self,
+        decision_id: str,
+        answer: Choice | GameAction | str | None = None,
+        *,
+        picked: Iterable[Choice | str] | None = None,
+        number: int | None = None,
+        text: str | None = None,
+        expected_version: int | None = None,
     ) -> api.ActResponse:
-        """Answers with one of the decision's choices, its action, or its key."""
+        """Answers with one of the decision's choices, its action, or its key.
+
+        Where the decision has an input of that kind, give `picked`, `number` or `text` instead.
+        """
+        if sum(given is not None for given in (answer, picked, number, text)) != 1:
+            raise TypeError("Give exactly one of answer, picked, number and text.")
         request = api.ActRequest(
             table_id=self.table_id,
             decision_id=decision_id,
@@ -76,8 +101,14 @@ class Participant:
         )
         if isinstance(answer, GameAction):
             request.action.CopyFrom(answer)
-        else:
-            request.choice_key = answer if isinstance(answer, str) else answer.key
+        elif answer is not None:
+            request.choice_key = _key(answer)
+        elif picked is not None:
+            request.picked.CopyFrom(api.ActRequest.Keys(keys=map(_key, picked)))
+        elif number is not None:
+            request.number = number
+        elif text is not None:
+            request.text = text
         return await self._call("Act", request, api.ActResponse)
 
     async def add_bot(
@@ -91,6 +122,51 @@ class Participant:
             language=self._language,
         )
         return await self._call("AddBot", request, api.AddBotResponse)
+
+    async def update_settings(self, **changes: Any) -> api.UpdateSettingsResponse:
+        """Takes fields of Settings, as in `hints=True, decision_timeout=None`. None clears one."""
+        request = api.UpdateSettingsRequest(
+            table_id=self.table_id, settings=Settings(**changes), language=self._language
+        )
+        request.update_mask.paths.extend(changes)
+        return await self._call("UpdateSettings", request, api.UpdateSettingsResponse)
+
+    async def update_player(
+        self,
+        *,
+        player_id: str = "",
+        name: str | None = None,
+        data: str | None = None,
+        seat: int | None = None,
+        muted: bool | None = None,
+    ) -> api.UpdatePlayerResponse:
+        request = api.UpdatePlayerRequest(
+            table_id=self.table_id,
+            player_id=player_id,
+            name=name,
+            data=data,
+            seat=seat,
+            muted=muted,
+            language=self._language,
+        )
+        return await self._call("UpdatePlayer", request, api.UpdatePlayerResponse)
+
+    async def make_host(self, *, player_id: str = "") -> None:
+        """Hands the host's role to that player, or takes it from a host who is away.
+
+        After a lost reply to a handing on, finding the role gone counts as success.
+        """
+        request = api.UpdatePlayerRequest(table_id=self.table_id, player_id=player_id, make_host=True)
+        gone = () if self._is_oneself(player_id) else ("HOST_ONLY", "BAD_TOKEN")
+        await self._call("UpdatePlayer", request, api.UpdatePlayerResponse, gone)
+
+    async def issue_token(
+        self, *, player_id: str = "", revoke_others: bool = False
+    ) -> api.IssueTokenResponse:
+        request = api.IssueTokenRequest(
+            table_id=self.table_id, player_id=player_id, revoke_others=revoke_others
+        )
+        return await self._call("IssueToken", request, api.IssueTokenResponse)
 
     async def start_game(self, *, seat_order: Iterable[str] = ()) -> api.StartGameResponse:
         request = api.StartGameRequest(table_id=self.table_id, seat_order=seat_order, language=self._language)
@@ -120,11 +196,14 @@ class Participant:
         reply = await self._call("Rematch", request, api.RematchResponse)
         return Participant(self._transport, self._language, self.token, reply.view)
 
-    async def leave_table(self, *, player_id: str = "") -> api.LeaveTableResponse:
+    async def leave_table(self, *, player_id: str = "", also_rematch: bool = False) -> api.LeaveTableResponse:
         """Leaves, or removes that player. After a lost reply, finding them gone counts as success."""
-        oneself = player_id in ("", self.initial_view.you.player_id)
-        gone = {"TABLE_NOT_FOUND", "REMOVED_FROM_TABLE" if oneself else "PLAYER_NOT_FOUND"}
-        request = api.LeaveTableRequest(table_id=self.table_id, player_id=player_id)
+        gone = {"TABLE_NOT_FOUND", "PLAYER_NOT_FOUND"}
+        if self._is_oneself(player_id):
+            gone.add("REMOVED_FROM_TABLE")
+        request = api.LeaveTableRequest(
+            table_id=self.table_id, player_id=player_id, also_rematch=also_rematch
+        )
         return await self._call("LeaveTable", request, api.LeaveTableResponse, gone)
 
     async def delete_table(self) -> api.DeleteTableResponse:
@@ -139,7 +218,14 @@ class Participant:
             "ExpireDeadline", request, self.token, api.ExpireDeadlineResponse, self._transport.timeout
         )
 
+    def _is_oneself(self, player_id: str) -> bool:
+        return player_id in ("", self.initial_view.you.player_id)
+
     async def _call(
         self, method: str, request: object, reply: type[Reply], done_if: Container[str] = ()
     ) -> Reply:
         return await self._transport.call(method, request, self.token, reply, done_if=done_if)
+
+
+def _key(choice: Choice | str) -> str:
+    return choice if isinstance(choice, str) else choice.key

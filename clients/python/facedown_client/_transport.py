@@ -5,7 +5,7 @@ import math
 import random
 import time
 from collections.abc import AsyncGenerator, Callable, Container
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TypeVar
 
 import grpc
@@ -48,6 +48,9 @@ class Transport:
     timeout: float
     attempt_timeout: float
     silence_timeout: float
+    admin_key: str = field(default="", repr=False)
+    acting_as: str = ""
+    """If set, each call carries the admin key in its token's place."""
 
     async def call(
         self, method: str, request: object, token: str, reply: type[Reply], *, done_if: Container[str] = ()
@@ -72,7 +75,7 @@ class Transport:
     async def once(self, method: str, request: object, token: str, _: type[Reply], timeout: float) -> Reply:
         async with self.connections.attempt() as connection:
             send = getattr(connection.stub, method)
-            answer: Reply = await send(request, metadata=_metadata(token), timeout=timeout)
+            answer: Reply = await send(request, metadata=self._metadata(token), timeout=timeout)
             return answer
 
     async def watch(
@@ -86,7 +89,7 @@ class Transport:
         while True:
             try:
                 async with self.connections.attempt() as connection:
-                    stream = connection.stub.WatchTable(request, metadata=_metadata(token))
+                    stream = connection.stub.WatchTable(request, metadata=self._metadata(token))
                     try:
                         patience = self.attempt_timeout
                         while update := await _read(stream, patience):
@@ -102,6 +105,11 @@ class Transport:
                 backoff = backoff or Backoff(math.inf if give_up_after is None else give_up_after)
                 await backoff.wait_or_raise(error)
 
+    def _metadata(self, token: str) -> tuple[tuple[str, str], ...]:
+        if self.acting_as:
+            return (*_authorization(self.admin_key), ("facedown-as", self.acting_as))
+        return _authorization(token)
+
 
 async def _read(
     stream: "grpc.aio.UnaryStreamCall[WatchTableRequest, WatchTableResponse]", patience: float
@@ -111,9 +119,9 @@ async def _read(
     return update if isinstance(update, WatchTableResponse) else None
 
 
-def _metadata(token: str) -> tuple[tuple[str, str], ...]:
+def _authorization(token: str) -> tuple[tuple[str, str], ...]:
     token = token.strip()
     # gRPC would refuse it too, but with the secret in its error and its log.
     if not (token.isascii() and token.isprintable()):
-        raise Unauthenticated("A token or API key holds only printable ASCII characters.", "BAD_TOKEN")
+        raise Unauthenticated("A token or key holds only printable ASCII characters.", "BAD_TOKEN")
     return (("authorization", f"Bearer {token}"),) if token else ()

@@ -7,6 +7,7 @@ import re
 import signal
 import sys
 import threading
+import unicodedata
 from collections import deque
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -17,13 +18,18 @@ from facedown_terminal.screen import Screen, Style
 _KEY = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|O.)?|\r\n|.", re.DOTALL)
 _BACKSPACE, _CTRL_D, _CTRL_U, _CTRL_W = ("\x7f", "\b"), "\x04", "\x15", "\x17"
 _LONGEST_LINE = 2000
-_NUMBER = re.compile(r"(\d+)[.)。]?")
+_NUMBERS = re.compile(r"(?:-?\d+[.)。]?(?:[ ,、]+|$))+")
+
+
+def menu_numbers(line: str) -> list[int]:
+    """The numbers of a line that holds nothing else: "2", "2." as the menu prints it, or "1, 3"."""
+    line = unicodedata.normalize("NFKC", line).strip()
+    return [int(number) for number in re.findall(r"-?\d+", line)] if _NUMBERS.fullmatch(line) else []
 
 
 def menu_number(line: str) -> int | None:
-    """The number that a line picks: "2", or "2." as the menu prints it."""
-    found = _NUMBER.fullmatch(line.strip())
-    return int(found[1]) if found else None
+    numbers = menu_numbers(line)
+    return numbers[0] if len(numbers) == 1 else None
 
 
 class Keyboard:
@@ -33,6 +39,7 @@ class Keyboard:
         self._prompt = ""
         self._typed = ""
         self._lines: deque[str] = deque()
+        self._disowned = False
         self._ended = False
         self._stirred = asyncio.Event()
 
@@ -69,9 +76,14 @@ class Keyboard:
 
     def forget_numbers(self) -> None:
         """A number typed for one menu must not land on the next."""
-        self._lines = deque(line for line in self._lines if menu_number(line) is None)
-        if menu_number(self._typed) is not None:
+        self._lines = deque(line for line in self._lines if not menu_numbers(line))
+        if menu_numbers(self._typed):
             self._typed = ""
+
+    def disown_line(self) -> None:
+        """Drops the line under way: a secret answer must not end as chat, nor chat as an answer."""
+        self._lines = deque(line for line in self._lines if line.startswith("/"))
+        self._disowned = bool(self._typed) and not self._typed.startswith("/")
 
     @contextmanager
     def _key_by_key(self) -> Iterator[None]:
@@ -109,7 +121,12 @@ class Keyboard:
     def _press(self, keys: str) -> None:
         for key in _KEY.findall(keys):
             if key in ("\n", "\r", "\r\n"):
-                self._lines.append(self._typed.strip())
+                if self._disowned:
+                    self._screen.print(
+                        "The question changed as you typed, so that was not sent.", Style.WARNING
+                    )
+                else:
+                    self._lines.append(self._typed.strip())
                 self._typed = ""
             elif key in _BACKSPACE:
                 self._typed = self._typed[:-1]
@@ -121,5 +138,6 @@ class Keyboard:
                 self._ended |= not self._typed
             elif key >= " " and len(self._typed) < _LONGEST_LINE:
                 self._typed += key
+            self._disowned &= bool(self._typed)
         self._stirred.set()
         self.prompt(self._prompt)

@@ -63,12 +63,14 @@ def board(screen: Screen, view: View, *, learned: bool = True) -> None:
     screen.gap()
 
 
-def menu(screen: Screen, question: str, labels: Sequence[str]) -> None:
+def menu(screen: Screen, question: str, labels: Sequence[str], note: str = "") -> None:
     items = [f"{number:>2}. {harmless(label)}" for number, label in enumerate(labels, 1)]
     screen.gap()
     screen.print(question, Style.STRONG)
     for line in in_columns(items, screen.columns) if len(items) > _MOST_IN_ONE_COLUMN else items:
         screen.print(line, indent=1)
+    if note:
+        screen.print(note, Style.FAINT)
     screen.gap()
 
 
@@ -81,6 +83,8 @@ def hint(screen: Screen, given: Hint, view: View) -> None:
             for player, chance in zip(view.table.players, chances, strict=False):
                 screen.print(f"[{'#' * round(chance * 10):.<10}] {chance:4.0%} {player.name}", indent=2)
     keys = [choice.key for choice in view.you.decision.choices]
-    if given.suggestion.key in keys:
+    if view.you.decision.WhichOneof("input"):
+        screen.print(f"A bot would answer: {given.suggestion.label}", Style.SECRET)
+    elif given.suggestion.key in keys:
         number = keys.index(given.suggestion.key) + 1
         screen.print(f"A bot would choose {number}: {given.suggestion.label}", Style.SECRET)

@@ -2,36 +2,34 @@
 
 import asyncio
 import time
-from collections.abc import Awaitable, Callable
+from collections.abc import Sequence
 from contextlib import aclosing
-from dataclasses import dataclass, field
-from functools import partial
 
-from facedown.v1.table_pb2 import TABLE_STATUS_FINISHED, TABLE_STATUS_LOBBY, GameInfo, Player
+from facedown.v1.table_pb2 import (
+    ADMISSION_CLOSED,
+    TABLE_STATUS_FINISHED,
+    TABLE_STATUS_LOBBY,
+    GameInfo,
+    Player,
+)
 from facedown.v1.table_service_pb2 import WatchTableResponse
 from facedown_client import Client, FacedownError, Participant
-from facedown_terminal import show
-from facedown_terminal.keyboard import Keyboard, menu_number
+from facedown_terminal import menus, show
+from facedown_terminal.keyboard import Keyboard, menu_numbers
+from facedown_terminal.menus import Menu
 from facedown_terminal.screen import Screen, Style
 
 _HELP = """\
 NUMBER        choose from the menu
-TEXT          say it to the table
+TEXT          say it to the table, unless the game has asked you for a text
+/say TEXT     say it to the table
 /table        show the table, all that you have learned, and the menu
 /cards        what each card does
 /hint         what can be deduced, and what a bot would do
 /auto         let a bot play for you, or take your seat back
 /remove SEAT  as the host, remove a player
+/host         take the role of a host who is away
 /quit         leave; in a game, a bot takes your seat (Ctrl-C does the same)"""
-
-
-@dataclass(frozen=True)
-class Menu:
-    """Two menus are equal if a number means the same in both."""
-
-    id: str = ""
-    question: str = field(default="", compare=False)
-    options: list[tuple[str, Callable[[], Awaitable[object]]]] = field(default_factory=list, compare=False)
 
 
 class Sitting:
@@ -39,14 +37,14 @@ class Sitting:
         self,
         client: Client,
         me: Participant,
-        game: GameInfo,
+        games: Sequence[GameInfo],
         invitation: str,
         screen: Screen,
         keyboard: Keyboard,
     ) -> None:
         self.me = me
         self._client = client
-        self._game = game
+        self._games = {game.id: game for game in games}
         self._invitation = invitation
         self._screen = screen
         self._keyboard = keyboard
@@ -56,6 +54,12 @@ class Sitting:
         self._online: list[str] = []
         self._clock_offset = 0.0
         self._connected = True
+
+    @property
+    def game(self) -> GameInfo:
+        """The host may change it in the lobby. One that only newer replicas offer has just its id."""
+        game_id = self._view.table.game_id
+        return self._games.get(game_id) or GameInfo(id=game_id, name=game_id)
 
     async def run(self) -> None:
         """Raises EOFError when the player quits, and FacedownError when their place is gone."""
@@ -100,8 +104,9 @@ class Sitting:
         self._update_prompt()
 
     def _invite(self) -> None:
-        code = self._view.you.join_code
-        if self._view.table.status == TABLE_STATUS_LOBBY and code not in ("", self._invited_with):
+        table, code = self._view.table, self._view.you.join_code
+        admits = table.status == TABLE_STATUS_LOBBY and table.settings.admission != ADMISSION_CLOSED
+        if admits and code not in ("", self._invited_with):
             self._invited_with = code
             self._screen.gap()
             self._screen.print(f"The join code is {code}. Friends can run:", Style.STRONG)
@@ -111,36 +116,33 @@ class Sitting:
     def _next_menu(self) -> Menu:
         table, you = self._view.table, self._view.you
         if table.status == TABLE_STATUS_LOBBY and you.host:
-            start = f"Start the game (bots make up the {self._game.min_players} players it needs)"
-            return Menu(
+            start = f"Start the game (bots make up the {self.game.min_players} players it needs)"
+            return menus.of_options(
                 f"lobby {table.id}",
                 "You are the host.",
                 [(start, self._start), ("Add a bot", self.me.add_bot)],
             )
         if table.status == TABLE_STATUS_FINISHED:
             again = [("Play again", self.me.rematch)] if you.seat else []
-            return Menu(f"end {table.id}", "What now?", [*again, ("Quit", self._quit)])
-        if self._on_autopilot():
+            return menus.of_options(f"end {table.id}", "What now?", [*again, ("Quit", self._quit)])
+        if self._on_autopilot() or not you.decision.choices:
             return Menu()
-        decision = you.decision
-        return Menu(
-            decision.id,
-            decision.prompt,
-            [(c.label, partial(self.me.act, decision.id, c)) for c in decision.choices],
-        )
+        return menus.of_decision(self.me, you.decision)
 
     def _offer(self, menu: Menu) -> None:
-        if menu == self._menu:
+        before, self._menu = self._menu, menu
+        if menu.id == before.id:
             return
-        self._menu = menu
         self._keyboard.forget_numbers()
-        if menu.options and self._view.table.status != TABLE_STATUS_LOBBY:
+        if menu.take_text or before.take_text:
+            self._keyboard.disown_line()
+        if menu.prompt and self._view.table.status != TABLE_STATUS_LOBBY:
             show.board(self._screen, self._view, learned=False)
         self._show_menu()
 
     def _show_menu(self) -> None:
-        if self._menu.options:
-            show.menu(self._screen, self._menu.question, [label for label, _ in self._menu.options])
+        if self._menu.prompt:
+            show.menu(self._screen, self._menu.question, self._menu.labels, self._menu.note)
 
     async def _count_down(self) -> None:
         while True:
@@ -149,8 +151,9 @@ class Sitting:
 
     def _update_prompt(self) -> None:
         table, status = self._view.table, self._status()
-        if table.HasField("deadline") and self._connected:
-            left = table.deadline.ToMilliseconds() / 1000 - time.time() - self._clock_offset
+        until = table.start_time if table.status == TABLE_STATUS_LOBBY else table.deadline
+        if until.seconds and self._connected:
+            left = until.ToMilliseconds() / 1000 - time.time() - self._clock_offset
             status += f", {max(0, round(left))} s left"
         self._keyboard.prompt(f"{status} > ")
 
@@ -158,8 +161,11 @@ class Sitting:
         table = self._view.table
         if not self._connected:
             return "Reconnecting"
-        if count := len(self._menu.options):
-            return f"Choose 1-{count}" if count > 1 else "Choose 1"
+        if self._menu.prompt:
+            return self._menu.prompt
+        if table.status == TABLE_STATUS_LOBBY and table.settings.start_when_full:
+            seats = table.settings.max_players or self.game.max_players
+            return f"Waiting for players, {len(table.players)} of {seats}"
         if self._on_autopilot():
             return "On autopilot"
         waiting = [self._with_presence(player) for player in table.players if player.seat in table.waiting_on]
@@ -178,49 +184,52 @@ class Sitting:
         while True:
             line = await self._keyboard.line()
             try:
-                if (number := menu_number(line)) is not None:
-                    await self._choose(number)
-                elif line.startswith("/"):
-                    await self._command(line.lower().split())
-                elif line:
-                    await self.me.say(line)
+                await self._heed(line)
             except FacedownError as error:
                 self._screen.print(str(error), Style.WARNING)
 
-    async def _choose(self, number: int) -> None:
-        options = self._menu.options
-        if not options:
+    async def _heed(self, line: str) -> None:
+        menu, numbers = self._menu, menu_numbers(line)
+        if line.startswith("/"):
+            await self._command(line)
+        elif line and menu.take_text:
+            await menu.take_text(line)
+        elif numbers and menu.take_numbers:
+            await menu.take_numbers(numbers)
+        elif numbers:
             self._screen.print("There is nothing for you to choose just now.", Style.WARNING)
-        elif not 1 <= number <= len(options):
-            self._screen.print(f"Choose a number from 1 to {len(options)}.", Style.WARNING)
-        else:
-            await options[number - 1][1]()
+        elif line:
+            await self.me.say(line)
 
-    async def _command(self, words: list[str]) -> None:
+    async def _command(self, line: str) -> None:
         seats = {str(player.seat): player.id for player in self._view.table.players}
-        match words:
+        match line.lower().split():
+            case ["/say", _, *_]:
+                await self.me.say(line.split(maxsplit=1)[1])
             case ["/table"]:
                 show.board(self._screen, self._view)
                 self._show_menu()
             case ["/cards"]:
-                show.glossary(self._screen, self._game)
+                show.glossary(self._screen, self.game)
             case ["/hint"]:
                 show.hint(self._screen, (await self.me.get_hint()).hint, self._view)
             case ["/auto"]:
                 await self.me.set_autopilot(not self._on_autopilot())
             case ["/remove", seat] if seat in seats:
-                await self.me.leave_table(player_id=seats[seat])
+                await self.me.leave_table(player_id=seats[seat], also_rematch=True)
             case ["/remove", *_]:
                 players = ", ".join(f"{player.seat} for {player.name}" for player in self._view.table.players)
                 self._screen.print(f"Give /remove a seat: {players}.", Style.WARNING)
+            case ["/host"]:
+                await self.me.make_host()
             case ["/quit" | "/exit" | "/leave"]:
                 await self._quit()
             case _:
-                for line in _HELP.splitlines():
-                    self._screen.print(line, indent=2)
+                for row in _HELP.splitlines():
+                    self._screen.print(row, indent=2)
 
     async def _start(self) -> None:
-        for _ in range(self._game.min_players - len(self._view.table.players)):
+        for _ in range(self.game.min_players - len(self._view.table.players)):
             await self.me.add_bot()
         await self.me.start_game()
 

@@ -14,7 +14,17 @@ from facedown_client import Client, FacedownError, Unavailable
 from facedown_terminal.text import harmless
 
 ADDRESS_HELP = "A server's gRPC address: HOST:PORT, https://HOST:PORT for TLS, or several between commas."
+LOCAL_SERVER = "127.0.0.1:50051"
 
+server_option = click.option(
+    "--server",
+    envvar="FACEDOWN_SERVER",
+    show_envvar=True,
+    default=LOCAL_SERVER,
+    show_default=True,
+    metavar="ADDRESS",
+    help=ADDRESS_HELP,
+)
 language_option = click.option(
     "--language",
     envvar="FACEDOWN_LANGUAGE",
@@ -39,7 +49,9 @@ _FIRST_CONTACT_SECONDS = 3
 
 
 @asynccontextmanager
-async def connected(address: str, language: str, api_key: str) -> AsyncIterator[Client]:
+async def connected(
+    address: str, language: str, api_key: str = "", admin_key: str = ""
+) -> AsyncIterator[Client]:
     """Fails soon if nothing is there, and is patient from then on."""
     try:
         scout = Client(
@@ -57,7 +69,7 @@ async def connected(address: str, language: str, api_key: str) -> AsyncIterator[
                 f"No Facedown server answers gRPC at {address}. "
                 "Start one with `facedown serve`, or give its gRPC address with --server."
             ) from None
-    async with Client(address, language=language, api_key=api_key) as client:
+    async with Client(address, language=language, api_key=api_key, admin_key=admin_key) as client:
         yield client
 
 

@@ -1,5 +1,6 @@
 """`facedown play`."""
 
+import json
 import math
 import shlex
 from functools import partial
@@ -7,14 +8,36 @@ from typing import Any
 
 import click
 
-from facedown_service.cli.connecting import ADDRESS_HELP, api_key_option, connected, language_option, run
-from facedown_terminal.play import Wishes, play
+from facedown_service.cli.connecting import (
+    LOCAL_SERVER,
+    api_key_option,
+    connected,
+    language_option,
+    run,
+    server_option,
+)
+from facedown_terminal.joining import Wishes
+from facedown_terminal.play import play
 from facedown_terminal.text import harmless
 
-_LOCAL_SERVER = "127.0.0.1:50051"
 _WEEK = 7 * 24 * 3600
 
 _option = partial(click.option, show_envvar=True, show_default=True)
+
+
+def _game_options(
+    _context: click.Context, _option: click.Parameter, given: tuple[str, ...]
+) -> dict[str, Any]:
+    options = {}
+    for text in given:
+        name, equals, value = map(str.strip, harmless(text).partition("="))
+        if not (name and equals):
+            raise click.BadParameter(f"{text!r} is not NAME=VALUE.")
+        try:
+            options[name] = json.loads(value)
+        except ValueError:
+            options[name] = value
+    return options
 
 
 @click.command("play")
@@ -27,6 +50,20 @@ _option = partial(click.option, show_envvar=True, show_default=True)
     help="Join a friend's table instead of hosting.",
 )
 @_option("--spectate", envvar="FACEDOWN_SPECTATE", is_flag=True, help="With --join: watch, without a seat.")
+@_option(
+    "--quick", envvar="FACEDOWN_QUICK", is_flag=True, help="Be seated with strangers, or soon with bots."
+)
+@_option("--open", "open_list", envvar="FACEDOWN_OPEN", is_flag=True, help="Choose among the open tables.")
+@_option("--listed", envvar="FACEDOWN_LISTED", is_flag=True, help="Show your table among the open tables.")
+@_option(
+    "--option",
+    "options",
+    envvar="FACEDOWN_OPTION",
+    multiple=True,
+    callback=_game_options,
+    metavar="NAME=VALUE",
+    help="Repeatable. One of the game's own options, such as target_score=5.",
+)
 @_option("--name", envvar="FACEDOWN_NAME", type=harmless, metavar="NAME", help="Your name at the table.")
 @_option(
     "--bots",
@@ -54,21 +91,28 @@ _option = partial(click.option, show_envvar=True, show_default=True)
     "--hints/--no-hints", envvar="FACEDOWN_HINTS", default=True, help="Whether players may ask for hints."
 )
 @language_option
-@_option("--server", envvar="FACEDOWN_SERVER", default=_LOCAL_SERVER, metavar="ADDRESS", help=ADDRESS_HELP)
+@server_option
 @api_key_option
-def command(language: str, server: str, api_key: str, **options: Any) -> None:
-    """Host or join a table in the terminal.
+def command(language: str, server: str, api_key: str, **given: Any) -> None:
+    """Host, join or find a table in the terminal.
 
-    GAME is the id or name of a game to host, or a part of one. What you leave out, you are asked.
+    GAME is the id or name of a game, or a part of one. What you leave out, you are asked.
     """
-    where = "" if server == _LOCAL_SERVER else f" --server {shlex.quote(server)}"
-    wishes = Wishes(invitation=f"facedown play{where} --join", **options)
+    where = "" if server == LOCAL_SERVER else f" --server {shlex.quote(server)}"
+    wishes = Wishes(invitation=f"facedown play{where} --join", **given)
     if math.isnan(wishes.bot_delay):
         raise click.ClickException("--bot-delay takes a number of seconds.")
     if wishes.spectate and not wishes.join:
         raise click.ClickException("--spectate needs the table's code: give it with --join.")
-    if wishes.join and wishes.bots:
-        raise click.ClickException("--bots is for a table that you host, so it does not go with --join.")
+    ways = {"--join": wishes.join, "--quick": wishes.quick, "--open": wishes.open_list}
+    chosen = [flag for flag, wanted in ways.items() if wanted]
+    if len(chosen) > 1:
+        raise click.ClickException(f"{' and '.join(chosen)} are different ways to a table: give only one.")
+    if chosen and (wishes.bots or wishes.listed):
+        flag = "--bots" if wishes.bots else "--listed"
+        raise click.ClickException(
+            f"{flag} is for a table that you host, so it does not go with {chosen[0]}."
+        )
 
     async def job() -> None:
         async with connected(server, language, api_key) as client:

@@ -59,7 +59,15 @@ async def test_every_rpc_is_called_in_the_life_of_a_table(client, relay):
     await again.add_bot(name="Robo")
     bob_again = await client.resume(again.table_id, bob.token)
     assert [player.name for player in bob_again.initial_view.table.players] == ["Bob", "Ann", "Robo"]
+    await again.update_settings(hints=False)
+    await again.update_player(name="Anne")
     await again.delete_table()
+
+    await client.list_open_tables()
+    stranger = await client.as_user("every-rpc").quick_match(game.id, "Dee")
+    await stranger.issue_token()
+    await anext(client.as_admin().list_tables())
+    await stranger.leave_table()
     assert set(relay.calls) == set(
         table_service_pb2.DESCRIPTOR.services_by_name["TableService"].methods_by_name
     )
@@ -95,10 +103,12 @@ async def test_every_reason_arrives_with_its_message(client, relay):
 
 
 async def test_a_wrong_game_is_named(client):
-    with pytest.raises(InvalidRequest, match=r"one of criminal_dance, .*, not 'hints'"):
+    with pytest.raises(InvalidRequest, match="one of criminal_dance, "):
         await client.create_table("hints")
     with pytest.raises(InvalidRequest, match="options of white_rose"):
         await client.create_table("criminal_dance", settings=table_pb2.Settings(white_rose={}))
+    with pytest.raises(InvalidRequest, match='no field named "wolves"'):
+        await client.create_table("criminal_dance", options={"wolves": 2})
 
 
 async def test_secrets_stay_out_of_repr_and_errors(server):
