@@ -1,10 +1,13 @@
 # From the repository's root: docker build --file deploy/Dockerfile --tag facedown:0.1.0 .
-FROM python:3.11-slim AS build
+ARG PYTHON_VERSION=3.11
+
+FROM python:${PYTHON_VERSION}-slim AS build
 COPY . /src
 RUN python -m venv --without-pip /opt/facedown \
- && python -m pip --python /opt/facedown/bin/python install --no-cache-dir /src
+ && python -m pip --python /opt/facedown/bin/python install --no-cache-dir --requirement /src/deploy/requirements.txt \
+ && python -m pip --python /opt/facedown/bin/python install --no-cache-dir --no-deps /src
 
-FROM python:3.11-slim
+FROM python:${PYTHON_VERSION}-slim
 COPY --from=build /opt/facedown /opt/facedown
 RUN install --directory --owner 10001 --group 10001 /data
 # Without Redis, the embedded store lands under /data.
