@@ -16,7 +16,15 @@ x-replica: &replica
   environment:
     FACEDOWN_REDIS: redis://redis:6379
     FACEDOWN_CLIENT_ADDRESS_HEADER: x-forwarded-for
-    FACEDOWN_API_KEY:  # Passed on if it is set.
+    # Each of these is passed on only if it is set. As "${NAME}" it would be empty, which stops the start.
+    FACEDOWN_API_KEY:
+    FACEDOWN_ADMIN_KEY:
+    FACEDOWN_WEBHOOK_URL:
+    FACEDOWN_WEBHOOK_SECRET:
+    FACEDOWN_KEEP_FINISHED:
+    FACEDOWN_TRUSTED_PROXIES:
+  # For a webhook receiver on this machine.
+  extra_hosts: ["host.docker.internal:host-gateway"]
   networks: [store, replicas]
   ulimits:
     nofile: 65536
@@ -50,7 +58,7 @@ services:
     <<: *hardened
     image: nginx:1.28-alpine
     user: nginx
-    networks: [default, replicas]
+    networks: [replicas]
     ports:
       - ${PUBLISH_ON:-127.0.0.1}:8080:8080
       - ${PUBLISH_ON:-127.0.0.1}:50051:50051
@@ -65,7 +73,7 @@ services:
 
 networks:
   store: {internal: true}
-  replicas: {internal: true}
+  replicas: {}  # Not internal, as webhooks leave by it.
 
 volumes:
   tables:

@@ -2,6 +2,11 @@
 image: {repository: registry.example/facedown, tag: "1", pullSecrets: [{name: pull}]}
 redis: {existingSecret: my-redis, secretKey: address, prefix: "games: ", wait: 0}
 apiKeys: {existingSecret: my-keys}
+adminKeys: {existingSecret: my-backend, secretKey: admin}
+webhooks: {existingSecret: my-backend, urlKey: address, secretsKey: signing}
+games: {existingConfigMap: my-games, files: [werewolf.py]}
+keepFinished: 600
+trustedProxies: 2
 tls: {existingSecret: my-tls}
 corsOrigins: ["https://play.example"]
 drainDelay: 0.5
@@ -18,6 +23,8 @@ ingress:
 networkPolicy:
   from: [{namespaceSelector: {matchLabels: {kubernetes.io/metadata.name: edge}}}]
   redisTo: [{ipBlock: {cidr: 192.0.2.0/24}}]
+  webhookTo: [{podSelector: {matchLabels: {app: backend}}}]
+  webhookPorts: [3000]
 monitoring: {serviceMonitor: true, alerts: true, dashboard: true, labels: {release: prometheus}}
 podAnnotations: {example.com/note: "yes"}
 nodeSelector: {kubernetes.io/os: linux}

@@ -3,7 +3,7 @@
 import ssl
 import subprocess
 from base64 import b64decode
-from contextlib import contextmanager
+from contextlib import AsyncExitStack, contextmanager
 
 import httpx
 import pytest
@@ -13,23 +13,36 @@ from facedown_service.base.config import Config
 from facedown_service.transports.http import connect, pages
 from tests.deploy.support import CHART, EVERYTHING, NEW_TABLE, facedown, redis, render
 from tests.support.redis import redis_server
-from tests.support.tools import FACEDOWN, need, run
+from tests.support.tools import FACEDOWN, ROOT, need, run
 from tests.support.transports import TRANSPORTS
+from tests.support.webhooks import SECRET_TEXT, receiving
 
 pytestmark = pytest.mark.toolchain
 
+ADMIN_KEY = "an-admin-key-that-is-long-enough"
+
+
+def files_of(volume, contents):
+    if "configMap" in volume:
+        return contents[volume["configMap"]["name"]]
+    secrets = [source["secret"] for source in volume["projected"]["sources"]]
+    return {item["path"]: contents[each["name"]][item["key"]] for each in secrets for item in each["items"]}
+
 
 @contextmanager
-def pod(objects, secrets, folder, verify=None):
-    """The Deployment's container, with its volume in `folder`. All its probes have passed."""
+def pod(objects, contents, folder, verify=None):
+    """The Deployment's container, with its volumes under `folder`. All its probes have passed.
+
+    `contents` has those of the Secrets and ConfigMaps, by name.
+    """
     spec = objects["Deployment/facedown"]["spec"]["template"]["spec"]
-    (container,), (volume,) = spec["containers"], spec["volumes"]
-    for source in (each["secret"] for each in volume["projected"]["sources"]):
-        for item in source["items"]:
-            (folder / item["path"]).write_text(secrets[source["name"]][item["key"]])
-    arguments = [
-        each.replace(container["volumeMounts"][0]["mountPath"], str(folder)) for each in container["args"]
-    ]
+    (container,) = spec["containers"]
+    volumes, arguments = {volume["name"]: volume for volume in spec["volumes"]}, container["args"]
+    for mount in container["volumeMounts"]:
+        (here := folder / mount["name"]).mkdir()
+        for path, text in files_of(volumes[mount["name"]], contents).items():
+            (here / path).write_text(text)
+        arguments = [each.replace(f"={mount['mountPath']}/", f"={here}/") for each in arguments]
     env = {variable["name"]: variable["value"] for variable in container["env"]}
     probes = [container[f"{kind}Probe"]["httpGet"] for kind in ("startup", "readiness", "liveness")]
     with facedown(FACEDOWN, *arguments, env=env, probe=probes[0]["path"], verify=verify) as server:
@@ -52,6 +65,9 @@ def test_lint(flags):
         ("redis.existingsecret=typo", "existingsecret"),
         ("drainDelay=6", "drainDelay"),
         ("redis.wait=1", "redis.wait"),
+        ("keepFinished=604801", "keepFinished"),
+        ("trustedProxies=2", "clientAddressHeader"),
+        ("games.existingConfigMap=my-games", "games.files"),
         ("ingress.http.host=a.example,ingress.grpc.host=a.example", "must differ"),
     ],
 )
@@ -68,6 +84,24 @@ def test_the_pods_ports_are_the_servers_and_no_service_link_can_change_a_setting
     assert spec["enableServiceLinks"] is False
 
 
+def test_the_replicas_may_call_a_receiver_only_if_they_have_one():
+    def egress(*flags):
+        return render(*flags)["NetworkPolicy/facedown"]["spec"]["egress"]
+
+    assert egress(*EVERYTHING)[1] == {
+        "ports": [{"port": 3000}],
+        "to": [{"podSelector": {"matchLabels": {"app": "backend"}}}],
+    }
+    dns, receiver, store = egress("--set", "webhooks.existingSecret=mine")
+    assert receiver == {"ports": [{"port": 80}, {"port": 443}]}
+    assert egress() == [dns, store]
+
+
+def test_an_upgrade_that_reuses_the_first_releases_values_gives_the_same_pod():
+    lacking = "adminKeys=null,webhooks=null,games=null,trustedProxies=null"
+    assert render("--set", lacking)["Deployment/facedown"] == render()["Deployment/facedown"]
+
+
 def test_the_ingress_lets_in_every_page_and_route_but_no_metrics():
     (rule,) = render(*EVERYTHING)["Ingress/facedown-http"]["spec"]["rules"]
 
@@ -78,7 +112,8 @@ def test_the_ingress_lets_in_every_page_and_route_but_no_metrics():
             for each in rule["http"]["paths"]
         )
 
-    assert [path for path in [*pages.load(), *connect.PATHS, "/v1/tables:join"] if not gets_in(path)] == []
+    paths = [*pages.load(), *connect.PATHS, "/v1/tables:join", "/v1/socket"]
+    assert [path for path in paths if not gets_in(path)] == []
     assert not any(map(gets_in, ["/metrics", "/%6detrics", "/readyz"]))
 
 
@@ -100,29 +135,39 @@ async def test_the_default_pod_keeps_its_tables_in_the_bundled_redis(tmp_path):
         assert created.view.table.id in run(need(program), "-p", port, "--scan", env=env)
 
 
-def test_a_pod_with_every_option_obeys_them(tmp_path):
+async def test_a_pod_with_every_option_obeys_them(tmp_path):
     authority, verify = trustme.CA(), ssl.create_default_context()
     authority.configure_trust(verify)
     issued = authority.issue_cert("127.0.0.1")
-    tls = {
-        "tls.crt": issued.cert_chain_pems[0].bytes().decode(),
-        "tls.key": issued.private_key_pem.bytes().decode(),
-    }
-    with redis_server(password="hush") as store:
-        secrets = {"my-redis": {"address": store.url}, "my-keys": {"keys": "one\ntwo\n"}, "my-tls": tls}
-        with (
-            pod(render(*EVERYTHING), secrets, tmp_path, verify) as server,
-            httpx.Client(base_url=server.http, verify=verify, trust_env=False) as client,
-        ):
+    async with AsyncExitStack() as stack:
+        store = stack.enter_context(redis_server(password="hush"))
+        receiver = await stack.enter_async_context(receiving())
+        contents = {
+            "my-redis": {"address": store.url},
+            "my-keys": {"keys": "one\ntwo\n"},
+            "my-backend": {"admin": ADMIN_KEY, "address": receiver.url, "signing": SECRET_TEXT},
+            "my-games": {file.name: file.read_text() for file in ROOT.glob("examples/games/werewolf.*")},
+            "my-tls": {
+                "tls.crt": issued.cert_chain_pems[0].bytes().decode(),
+                "tls.key": issued.private_key_pem.bytes().decode(),
+            },
+        }
+        server = stack.enter_context(pod(render(*EVERYTHING), contents, tmp_path, verify))
+        client = stack.enter_context(httpx.Client(base_url=server.http, verify=verify, trust_env=False))
 
-            def create(key, address, origin="https://play.example"):
-                headers = {"authorization": f"Bearer {key}", "x-forwarded-for": address, "origin": origin}
-                return client.post("/v1/tables", json={"settings": {"criminalDance": {}}}, headers=headers)
+        def create(key, address, origin="https://play.example", **settings):
+            proxies = f"{address}, 192.0.2.100"
+            headers = {"authorization": f"Bearer {key}", "x-forwarded-for": proxies, "origin": origin}
+            body = {"settings": {"gameId": "werewolf", **settings}}
+            return client.post("/v1/tables", json=body, headers=headers)
 
-            assert create("three", "192.0.2.1").status_code == 401
-            assert create("two", "192.0.2.2").headers["access-control-allow-origin"] == "https://play.example"
-            assert 429 in [create("two", "192.0.2.2").status_code for _ in range(3)]
-            stranger = create("one", "192.0.2.3", "https://other.example")
-            assert stranger.status_code == 200
-            assert "access-control-allow-origin" not in stranger.headers
+        assert create("three", "192.0.2.1").status_code == 401
+        assert create("two", "192.0.2.2").headers["access-control-allow-origin"] == "https://play.example"
+        assert 429 in [create("two", "192.0.2.2").status_code for _ in range(3)]
+        stranger = create("one", "192.0.2.3", "https://other.example")
+        assert stranger.status_code == 200
+        assert "access-control-allow-origin" not in stranger.headers
+        assert create(ADMIN_KEY, "192.0.2.4", webhooks={}).status_code == 200
+        assert (await receiver.until(bool)).data.record.table.game_id == "werewolf"
+        assert "--keep-finished=600" in server.args
         assert {key[:7] for key in store.client.scan_iter()} == {b"games: "}

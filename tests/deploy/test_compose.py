@@ -7,17 +7,25 @@ from types import SimpleNamespace
 import pytest
 
 from facedown.v1.table_service_pb2 import ListGamesRequest, SayRequest, WatchTableRequest
+from facedown_service.base.config import Config
 from tests.deploy.support import DEPLOY, NEW_TABLE, facedown, free_ports, listens, redis, running
+from tests.support.servers import clean_environment
 from tests.support.tools import FACEDOWN, need, run
 from tests.support.transports import TRANSPORTS, Refused, http_client
 
 pytestmark = pytest.mark.toolchain
 
+WAYS_THROUGH_NGINX = "rest", "grpc"
 
-@pytest.fixture(scope="module")
-def services():
-    config = run(need("docker-compose"), "--file", DEPLOY / "compose.yaml", "config", "--format", "json")
-    return json.loads(config)["services"]
+
+def config(**variables):
+    command = need("docker-compose"), "--file", DEPLOY / "compose.yaml", "config", "--format", "json"
+    return json.loads(run(*command, env=clean_environment(**variables)))
+
+
+@pytest.fixture
+def services(request):
+    return config(**getattr(request, "param", {}))["services"]
 
 
 @pytest.fixture
@@ -70,17 +78,39 @@ async def test_every_transport_calls_and_watches_through_the_proxy(proxy):
             assert "facedown_call_seconds_count" in (await direct.get("/metrics")).text
 
 
+async def create_from_many_addresses(proxy, transport):
+    """More tables than one address may create."""
+    async with TRANSPORTS[transport](proxy) as client:
+        for number in range(Config().limits.creates_per_minute + 1):
+            headers = {"x-forwarded-for": f"2001:db8:{number:x}::1"}
+            created = await client.call("CreateTable", NEW_TABLE, headers=headers)
+    return created
+
+
 async def test_metrics_stay_inside_and_a_client_cannot_choose_its_address(proxy):
     async with http_client(proxy) as client:
         for path in ("/metrics", "/%6detrics"):
             assert (await client.get(path)).status_code == 404
-    for name in ("rest", "grpc"):
-        async with TRANSPORTS[name](proxy) as client:
-            with pytest.raises(Refused, match="LIMIT_REACHED"):
-                for number in range(1, 255):
-                    await client.call(
-                        "CreateTable", NEW_TABLE, headers={"x-forwarded-for": f"192.0.2.{number}"}
-                    )
+    for name in WAYS_THROUGH_NGINX:
+        with pytest.raises(Refused, match="LIMIT_REACHED"):
+            await create_from_many_addresses(proxy, name)
+
+
+@pytest.mark.parametrize("services", [{"FACEDOWN_TRUSTED_PROXIES": "2"}], indirect=True)
+async def test_a_trusted_proxy_in_front_gives_the_clients_address(proxy):
+    for name in WAYS_THROUGH_NGINX:
+        assert await create_from_many_addresses(proxy, name)
+
+
+def test_a_backends_variables_reach_the_replicas_only_if_set_and_webhooks_have_a_way_out():
+    names = ["ADMIN_KEY", "WEBHOOK_URL", "WEBHOOK_SECRET", "KEEP_FINISHED"]
+    given = {f"FACEDOWN_{name}": name for name in names}
+    project = config(**given)
+    replica = project["services"]["facedown-1"]
+    assert given.items() <= replica["environment"].items()
+    assert {config()["services"]["facedown-1"]["environment"][name] for name in given} == {None}
+    assert not all(project["networks"][name].get("internal") for name in replica["networks"])
+    assert all(project["networks"][name]["internal"] for name in project["services"]["redis"]["networks"])
 
 
 async def test_calls_outlive_one_replica_and_an_event_source_both_and_no_token_is_logged(proxy):

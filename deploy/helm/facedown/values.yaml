@@ -26,7 +26,7 @@ redis:
   existingSecret: ""
   secretKey: url
   prefix: "facedown:"
-  # How many of Redis's replicas must have a commit before it is acknowledged.
+  # How many of Redis's standbys must have a commit before it is acknowledged.
   wait: 0
   # One pod with one volume, for trying Facedown out.
   bundled:
@@ -43,6 +43,24 @@ apiKeys:
   existingSecret: ""
   secretKey: keys
 
+# A Secret with one admin key a line, for your backend. An admin key can read any hand.
+adminKeys:
+  existingSecret: ""
+  secretKey: keys
+
+# A Secret with the URL that webhooks are posted to, and their signing secrets, one a line.
+# networkPolicy.webhookPorts must list the receiver's port.
+webhooks:
+  existingSecret: ""
+  urlKey: url
+  secretsKey: secrets
+
+games:
+  # The plug-in games to load from /games, such as [hunch.py].
+  files: []
+  # A ConfigMap with their modules and catalogues. Leave it empty if your image has them.
+  existingConfigMap: ""
+
 # A kubernetes.io/tls Secret, for TLS on both of the pods' ports.
 tls:
   existingSecret: ""
@@ -51,6 +69,10 @@ tls:
 corsOrigins: []
 # The header in which your proxy reports the client's address; x-forwarded-for with an Ingress.
 clientAddressHeader: ""
+# How many addresses your proxies append to that header: 2 behind Google's load balancer.
+trustedProxies: 1
+# Seconds for which a finished table is kept after its last change; 7 days at most, and if null.
+keepFinished: null
 # Seconds, up to 5, for which a stopping replica is unready but still serves.
 drainDelay: 5
 logLevel: info
@@ -65,7 +87,7 @@ service:
 
 ingress:
   className: ""
-  # REST, Server-Sent Events, Connect, gRPC-Web and the web client. A host turns it on.
+  # REST, Server-Sent Events, the socket, Connect, gRPC-Web and the web client. A host turns it on.
   http:
     host: ""
     tlsSecret: ""
@@ -83,6 +105,9 @@ networkPolicy:
   # Where your own Redis is: its peers (any if empty) and its ports, Sentinel's included.
   redisTo: []
   redisPorts: [6379, 6380, 26379]
+  # Likewise for the webhook receiver. Within the cluster, the port is its pod's, not its Service's.
+  webhookTo: []
+  webhookPorts: [80, 443]
 
 monitoring:
   # These two need the Prometheus Operator.

@@ -1,6 +1,14 @@
 {{- $name := include "facedown.name" . }}
 {{- $scheme := ternary "HTTP" "HTTPS" (empty .Values.tls.existingSecret) }}
 {{- $proxied := or .Values.ingress.http.host .Values.ingress.grpc.host }}
+{{- /* With --reuse-values, an upgrade lacks the values that the older chart lacked. */}}
+{{- $adminKeys := .Values.adminKeys | default dict }}
+{{- $webhooks := .Values.webhooks | default dict }}
+{{- $games := .Values.games | default dict }}
+{{- $proxies := .Values.trustedProxies | default 1 | int }}
+{{- if and $games.existingConfigMap (not $games.files) }}
+{{- fail "games.files must name the modules to load from games.existingConfigMap." }}
+{{- end }}
 apiVersion: apps/v1
 kind: Deployment
 metadata:
@@ -46,12 +54,30 @@ spec:
             {{- if .Values.apiKeys.existingSecret }}
             - --api-key-file=/etc/facedown/api-keys
             {{- end }}
+            {{- if $adminKeys.existingSecret }}
+            - --admin-key-file=/etc/facedown/admin-keys
+            {{- end }}
+            {{- if $webhooks.existingSecret }}
+            - --webhook-url-file=/etc/facedown/webhook-url
+            - --webhook-secret-file=/etc/facedown/webhook-secrets
+            {{- end }}
+            {{- with .Values.keepFinished }}
+            - --keep-finished={{ int . }}
+            {{- end }}
+            {{- range $games.files }}
+            - --game=/games/{{ . }}
+            {{- end }}
             {{- if .Values.tls.existingSecret }}
             - --tls-cert=/etc/facedown/tls.crt
             - --tls-key=/etc/facedown/tls.key
             {{- end }}
             {{- if or .Values.clientAddressHeader $proxied }}
             - --client-address-header={{ .Values.clientAddressHeader | default "x-forwarded-for" }}
+            {{- if gt $proxies 1 }}
+            - --trusted-proxies={{ $proxies }}
+            {{- end }}
+            {{- else if gt $proxies 1 }}
+            {{- fail "trustedProxies needs clientAddressHeader or an Ingress." }}
             {{- end }}
             {{- range .Values.corsOrigins }}
             - {{ print "--cors-origin=" . | quote }}
@@ -78,7 +104,14 @@ spec:
           resources: {{- toYaml .Values.resources | nindent 12 }}
           volumeMounts:
             - {name: secrets, mountPath: /etc/facedown, readOnly: true}
+            {{- if $games.existingConfigMap }}
+            - {name: games, mountPath: /games, readOnly: true}
+            {{- end }}
       volumes:
+        {{- with $games.existingConfigMap }}
+        - name: games
+          configMap: {name: {{ quote . }}}
+        {{- end }}
         - name: secrets
           projected:
             defaultMode: 288 # r--r-----
@@ -95,6 +128,18 @@ spec:
               - secret:
                   name: {{ quote .Values.apiKeys.existingSecret }}
                   items: [{key: {{ quote .Values.apiKeys.secretKey }}, path: api-keys}]
+              {{- end }}
+              {{- with $adminKeys.existingSecret }}
+              - secret:
+                  name: {{ quote . }}
+                  items: [{key: {{ $adminKeys.secretKey | default "keys" | quote }}, path: admin-keys}]
+              {{- end }}
+              {{- with $webhooks.existingSecret }}
+              - secret:
+                  name: {{ quote . }}
+                  items:
+                    - {key: {{ $webhooks.urlKey | default "url" | quote }}, path: webhook-url}
+                    - {key: {{ $webhooks.secretsKey | default "secrets" | quote }}, path: webhook-secrets}
               {{- end }}
               {{- with .Values.tls.existingSecret }}
               - secret:

@@ -15,6 +15,15 @@ spec:
       {{- end }}
   egress:
     - ports: [{port: 53, protocol: UDP}, {port: 53, protocol: TCP}]
+    {{- if (.Values.webhooks).existingSecret }}
+    - ports:
+        {{- range .Values.networkPolicy.webhookPorts | default (list 80 443) }}
+        - port: {{ . }}
+        {{- end }}
+      {{- with .Values.networkPolicy.webhookTo }}
+      to: {{- toYaml . | nindent 8 }}
+      {{- end }}
+    {{- end }}
     {{- if .Values.redis.existingSecret }}
     - ports:
         {{- range .Values.networkPolicy.redisPorts }}
