@@ -7,7 +7,7 @@ nothing may change one after it is built.
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from types import ModuleType
-from typing import Any, Generic, TypeAlias, TypeVar
+from typing import Any, Generic, Literal, TypeAlias, TypeVar
 
 from msgspec import Struct
 
@@ -19,6 +19,9 @@ Seat: TypeAlias = int
 """Counts from 1, clockwise."""
 
 SPECTATOR: Seat = 0
+
+KEY_LENGTH = 32
+"""The most ASCII characters in a choice's key, so that it fits a chat button's payload."""
 
 
 class GameState(Struct, frozen=True, array_like=True):
@@ -71,6 +74,26 @@ class Choice(Struct, Generic[ActionT], frozen=True):
 
     key: str
     action: ActionT
+    seat: Seat = 0
+    """In a plug-in game: the seat that it points at, if it does."""
+    default: bool = False
+    """In a plug-in game: the clock answers this."""
+
+
+class Input(Struct, frozen=True):
+    """The bounds of a decision whose choices are only some of its legal answers."""
+
+    kind: Literal["pick", "number", "text"]
+    min: int
+    max: int
+    """Of the count of items, the number, or the text's length."""
+    items: Sequence[Choice[Any]] = ()
+
+
+class Entered(Struct, frozen=True):
+    """An answer to an `Input`: the keys of the picked items, a number or a text."""
+
+    value: tuple[str, ...] | int | str
 
 
 class Observation(Struct, Generic[ViewT, EventT, ActionT], frozen=True):
@@ -82,6 +105,7 @@ class Observation(Struct, Generic[ViewT, EventT, ActionT], frozen=True):
     events: Sequence[EventT]
     """Those that reached the seat and still bear on the game, oldest first."""
     choices: Sequence[Choice[ActionT]]
+    input: Input | None = None
 
     def __repr__(self) -> str:
         return f"<Observation of seat {self.seat}>"
@@ -138,6 +162,12 @@ class Game(Generic[StateT]):
         "That is not one of your choices."
     )
     """Says why an action was not offered. It gets (view, seat, action), so it cannot leak."""
+    input: Callable[[StateT, Seat], Input | None] = lambda state, seat: None
+    """For a seat that is waited on. A game that gives one also needs the next two."""
+    accept: Callable[[StateT, Seat, Any], Choice[Any]] | None = None
+    """Judges an `Entered`, or an action that is not listed. Raises `IllegalAction`."""
+    repeats: Callable[[Any, Entered], bool] = lambda action, entered: False
+    """Whether an action that was played is what was entered."""
     starts_afresh: Callable[[Any], bool] = lambda event: False
     """Whether nothing before this event bears on the game any more."""
     ends_round: Callable[[Any], bool] = lambda event: False

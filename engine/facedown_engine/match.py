@@ -5,7 +5,7 @@ from typing import Any
 
 from msgspec import Raw, Struct, msgpack
 
-from facedown_engine.contract import SPECTATOR, Choice, Event, Game, Observation, Seat, Step
+from facedown_engine.contract import SPECTATOR, Choice, Entered, Event, Game, Input, Observation, Seat, Step
 from facedown_engine.errors import IllegalAction, NotYourTurn, WrongPlayerCount
 from facedown_engine.randomness import Rng
 from facedown_engine.registry import GAMES
@@ -74,20 +74,28 @@ class Match(Struct, frozen=True):
     def choices(self, seat: Seat) -> Sequence[Choice[Any]]:
         return self.game.choices(self.state, seat) if seat in self.waiting_on else ()
 
+    def input(self, seat: Seat) -> Input | None:
+        return self.game.input(self.state, seat) if seat in self.waiting_on else None
+
     def act(self, seat: Seat, answer: Any) -> "Match":
-        """Answers a seat's decision with an action, or with a choice's key."""
+        """Answers a seat's decision with an action, a choice's key, or an `Entered`."""
         return self.play(seat, self.offered(seat, answer))
 
     def offered(self, seat: Seat, answer: Any) -> Choice[Any]:
-        """The choice that an action or a key stands for. Raises `NotYourTurn` or `IllegalAction`."""
+        """The choice that an answer stands for. Raises `NotYourTurn` or `IllegalAction`."""
         choices = self.choices(seat)
         if not choices:
             raise NotYourTurn(f"Seat {seat} has nothing to decide.")
-        key = answer if isinstance(answer, str) else self.game.key(answer)
+        by_key = isinstance(answer, str)
+        key = answer if by_key else None if isinstance(answer, Entered) else self.game.key(answer)
         for choice in choices:
             if choice.key == key:
                 return choice
-        if isinstance(answer, str):
+        if not by_key and self.game.accept and self.input(seat):
+            return self.game.accept(self.state, seat, answer)
+        if key is None:
+            raise IllegalAction("This decision takes one of its choices, not a pick, a number or a text.")
+        if by_key:
             answer = next((c.action for c in self.game.actions(self.players) if c.key == key), None)
         if answer is None:
             raise IllegalAction(f"No action has that key. Choose from {', '.join(c.key for c in choices)}.")
@@ -107,11 +115,11 @@ class Match(Struct, frozen=True):
     def observe(self, seat: Seat) -> Observation[Any, Any, Any]:
         parse = self.game.messages.Event.FromString
         events = [parse(body) for private_to, body in self.memory if not private_to or seat in private_to]
-        return Observation(seat, self.options, self.view(seat), events, self.choices(seat))
+        return Observation(seat, self.options, self.view(seat), events, self.choices(seat), self.input(seat))
 
     def save(self) -> bytes:
         """The whole match, seed and hidden cards included."""
-        options, state = self.options.SerializeToString(), Raw(msgpack.encode(self.state))
+        options, state = self.options.SerializeToString(deterministic=True), Raw(msgpack.encode(self.state))
         return msgpack.encode(
             _Saved(
                 self.game.id, self.rules_version, self.players, options, self.seed, self.draws,
@@ -135,7 +143,7 @@ class Match(Struct, frozen=True):
         for event in step.events:
             if self.game.starts_afresh(event.body):
                 memory = ()
-            memory += ((event.private_to, event.body.SerializeToString()),)
+            memory += ((event.private_to, event.body.SerializeToString(deterministic=True)),)
         return Match(
             self.game, self.rules_version, self.players, self.options, self.seed, rng.draws,
             memory, step.state, step.events,

@@ -11,7 +11,7 @@ from facedown.v1 import table_pb2
 from facedown_engine import envelope
 from facedown_engine.catalog import Catalog
 from facedown_engine.contract import Game, Seat
-from facedown_engine.errors import EngineError
+from facedown_engine.errors import EngineError, IllegalAction, InvalidSetup, NotYourTurn, WrongPlayerCount
 from facedown_engine.match import Match
 from facedown_engine.randomness import seed_hash
 from facedown_engine.registry import GAMES
@@ -87,7 +87,7 @@ def _deal(replay: table_pb2.Replay, game: Game[Any], log: "_Log") -> Match:
     options, deal = envelope.unwrap(table.settings, game), envelope.unwrap(replay.rig, game)
     try:
         match = Match.start(game, len(table.players), replay.seed, options, deal)
-    except EngineError as error:
+    except (InvalidSetup, WrongPlayerCount) as error:
         raise ReplayMismatch(f"table and rig describe a game that cannot be dealt: {error}") from None
 
     started = log.peek()
@@ -130,8 +130,11 @@ def _play(match: Match, move: table_pb2.Replay.Move, path: str, by_clock: bool, 
         raise ReplayMismatch(f"{path} comes after the end of the game.")
     try:
         choice = match.offered(move.seat, envelope.unwrap(move.action, game))
-    except EngineError as error:
+    except (IllegalAction, NotYourTurn) as error:
         raise ReplayMismatch(f"{path} breaks the rules: {error}") from None
+    if move.by and by_clock != (move.by == table_pb2.MOVER_CLOCK):
+        said = "does not name the clock, but a" if by_clock else "names the clock, but no"
+        raise ReplayMismatch(f"{path}.by {said} timedOut comes before the move.")
     if by_clock:
         log.expect(path, move.version, timed_out={"seat": move.seat})
         if choice not in game.clock_choices(match.choices(move.seat)):
@@ -174,7 +177,7 @@ class _Log:
 
     def expect(self, cause: str, version: int, private_to: Sequence[Seat] = (), **kind: Any) -> None:
         """Takes the next event, which must be this one. The keyword is its field in `TableEvent`."""
-        wanted = table_pb2.TableEvent(version=version, private_to=private_to, **kind)
+        wanted = _judged(table_pb2.TableEvent(version=version, private_to=private_to, **kind))
         event = self.peek()
         if event is None:
             raise ReplayMismatch(f"events ends too soon: {cause} should be followed by {_summary(wanted)}.")

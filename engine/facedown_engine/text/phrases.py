@@ -61,6 +61,10 @@ class Phrases:
         """Fills a phrase in. A value named `count` also picks between its singular and its plural."""
         return self._forms[key][values.get("count") != 1].format_map(values)
 
+    def as_written(self, key: str) -> str:
+        """A phrase that takes no values, so that a brace in it is only a brace."""
+        return self._forms[key][1]
+
     def told(self, key: str, owner: str | None, /, **values: object) -> str:
         """Words a private event for the one who was told, or, given their name, for anyone else."""
         return self(f"{key}.you", **values) if owner is None else self(f"{key}.owner", owner=owner, **values)

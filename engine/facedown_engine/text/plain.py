@@ -23,8 +23,8 @@ def board(say: Phrases, names: Names, board: Any) -> list[str]:
     return [line] if (line := _line(board)) else []
 
 
-def secrets(say: Phrases, secrets: Any) -> list[str]:
-    return board(say, (), secrets)
+def secrets(say: Phrases, names: Names, secrets: Any) -> list[str]:
+    return board(say, names, secrets)
 
 
 def prompt(say: Phrases, names: Names, view: Any, seat: int, actions: Sequence[Any]) -> str:

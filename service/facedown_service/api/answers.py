@@ -3,8 +3,10 @@
 import re
 from typing import Any
 
+from google.protobuf.struct_pb2 import Struct
+
 from facedown.v1 import table_service_pb2 as api
-from facedown_engine import IllegalAction, Seat, envelope
+from facedown_engine import Entered, IllegalAction, Seat, envelope
 from facedown_service.base.errors import ApiError, Reason, invalid_field
 from facedown_service.runtime.repository import Repository
 from facedown_service.table import turns
@@ -18,13 +20,15 @@ _OPENING_VERSION = re.compile("[1-9][0-9]{0,8}(?=-)")
 def check_shape(request: api.ActRequest) -> None:
     if not request.decision_id:
         raise invalid_field("decision_id", "is required: it is view.you.decision.id")
-    if request.choice_key:
+    if request.choice_key or _entered(request):
         return
     field = envelope.field_set(request.action)
     if field is None:
         raise invalid_field("action or choice_key", "is required: take it from one of the decision's choices")
     action = getattr(request.action, field)
     if not action.ListFields():
+        if isinstance(action, Struct):
+            raise invalid_field(f"action.{field}", 'must have a "question" and an "answer"')
         kinds = ", ".join(kind.name for kind in action.DESCRIPTOR.fields)
         raise invalid_field(f"action.{field}", f"must set one of {kinds}")
 
@@ -50,7 +54,7 @@ async def find_original(repository: Repository, table: Table, seat: Seat, reques
     """For a decision that is not open: the entry that this request repeats, or else the refusal."""
     closing = await _closing_entry(repository, table, seat, request.decision_id)
     move = next((move for move in closing.moves if move.seat == seat), None) if closing else None
-    if closing and move and move.by is Mover.PERSON and move.key == _key(table, request):
+    if closing and move and move.by is Mover.PERSON and _repeats(table, move, request):
         return closing
     _check_version(table, request)
     require_playing(table, "act")
@@ -89,13 +93,28 @@ def _check_version(table: Table, request: api.ActRequest) -> None:
         raise ApiError(Reason.VERSION_CONFLICT, message)
 
 
+def _entered(request: api.ActRequest) -> Entered | None:
+    match request.WhichOneof("answer"):
+        case "picked":
+            return Entered(tuple(request.picked.keys))
+        case "number":
+            return Entered(request.number)
+        case "text":
+            return Entered(request.text)
+    return None
+
+
 def _answer(table: Table, request: api.ActRequest) -> Any:
-    """A key, an action of the table's game, or None."""
+    """A key, an action of the table's game, an `Entered`, or None."""
     if request.choice_key:
         return request.choice_key
-    return envelope.unwrap(request.action, table.game) if envelope.holds(request.action, table.game) else None
+    if envelope.holds(request.action, table.game):
+        return envelope.unwrap(request.action, table.game)
+    return _entered(request)
 
 
-def _key(table: Table, request: api.ActRequest) -> str | None:
-    answer = _answer(table, request)
-    return answer if answer is None or isinstance(answer, str) else table.game.key(answer)
+def _repeats(table: Table, move: Move, request: api.ActRequest) -> bool:
+    game, answer = table.game, _answer(table, request)
+    if isinstance(answer, Entered):
+        return game.repeats(game.messages.Action.FromString(move.action), answer)
+    return answer is not None and move.key == (answer if isinstance(answer, str) else game.key(answer))

@@ -4,7 +4,7 @@ from collections.abc import AsyncGenerator
 
 from facedown.v1 import table_pb2
 from facedown.v1 import table_service_pb2 as api
-from facedown_engine import envelope
+from facedown_engine import GameUnavailable, IllegalAction, envelope
 from facedown_service.api import answers
 from facedown_service.api.context import Context
 from facedown_service.api.validation import read_language
@@ -67,8 +67,11 @@ async def get_hint(context: Context, caller: Caller, request: api.GetHintRequest
 
     hint = envelope.wrap(table_pb2.Hint, match.game, match.game.beliefs(match.observe(viewer.seat)))
     if decision := table.decision_of(viewer.seat):
-        key, view = autoplay.suggestion(match, decision).key, Rendering(table).message(viewer, language)
-        hint.suggestion.CopyFrom(next(c for c in view.you.decision.choices if c.key == key))
+        try:
+            choice = match.offered(viewer.seat, autoplay.suggestion(match, decision).action)
+        except IllegalAction as error:
+            raise GameUnavailable(f"The bot of {table.game_id} gave an illegal answer.") from error
+        hint.suggestion.CopyFrom(Rendering(table).choice(viewer, choice, language))
     return api.GetHintResponse(hint=hint)
 
 

@@ -8,7 +8,10 @@ from tempfile import TemporaryDirectory
 import click
 
 from facedown_client import Client
+from facedown_engine import Catalog
+from facedown_engine.plugin.loading import load
 from facedown_service.cli.connecting import ADDRESS_HELP, api_key_option, connected, language_option, run
+from facedown_service.cli.games import catalog, game_option
 from facedown_terminal.demo import demo
 
 
@@ -22,6 +25,7 @@ from facedown_terminal.demo import demo
     metavar="N",
     help="How many bots play. Five, or the nearest that the game allows, if not given.",
 )
+@game_option(envvar=None)
 @language_option
 @click.option(
     "--server",
@@ -31,23 +35,32 @@ from facedown_terminal.demo import demo
     help=f"{ADDRESS_HELP} Without it the demo starts its own.",
 )
 @api_key_option
-def command(game: str | None, players: int | None, language: str, server: str | None, api_key: str) -> None:
+def command(
+    game: str | None, players: int | None, sources: list[str], language: str, server: str | None, api_key: str
+) -> None:
     """Watch bots play a whole game.
 
-    GAME is a game's id or name, or a part of one. The default is the server's first.
+    GAME is a game's id or name, or a part of one. The default is the one that --game loads, or else the
+    server's first.
     """
+    if server and sources:
+        raise click.UsageError(
+            "--game loads a game into the demo's own server, so it cannot go with --server."
+        )
+    games = catalog(sources)
+    if sources and not game:
+        game = load(sources[0])[0].id
 
     async def job() -> None:
-        async with connected(server, language, api_key) if server else _own_server(language) as client:
+        async with connected(server, language, api_key) if server else _own_server(games, language) as client:
             await demo(client, game, players)
 
     run(job())
 
 
 @asynccontextmanager
-async def _own_server(language: str) -> AsyncIterator[Client]:
+async def _own_server(games: Catalog, language: str) -> AsyncIterator[Client]:
     # Imported here, so that a demo against another server starts sooner.
-    from facedown_engine import GAMES
     from facedown_service.base.clock import Clock
     from facedown_service.base.config import Config
     from facedown_service.server import running
@@ -55,7 +68,7 @@ async def _own_server(language: str) -> AsyncIterator[Client]:
     with TemporaryDirectory(prefix="facedown-demo-") as folder:
         config = Config(grpc_port=0, http_port=0, data_file=Path(folder, "tables.db"))
         async with (
-            running(config, GAMES, Clock()) as server,
+            running(config, games, Clock()) as server,
             Client(f"{config.host}:{server.grpc_port}", language=language) as client,
         ):
             yield client

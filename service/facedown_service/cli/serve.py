@@ -12,10 +12,11 @@ from typing import Any
 
 import click
 
-from facedown_engine import GAMES
+from facedown_engine import Catalog
 from facedown_service.base.clock import Clock
 from facedown_service.base.config import Config
 from facedown_service.base.logs import log_as_json, log_loop_failure
+from facedown_service.cli.games import catalog, game_option
 from facedown_service.cli.settings import config_from, refuse_blank_variables
 from facedown_service.server import CannotStart, Server, running
 
@@ -71,6 +72,7 @@ def _limit(name: str, meaning: str) -> Callable[[Any], Any]:
     "Without Redis: the SQLite file, by default in your data folder.",
     type=click.Path(dir_okay=False, path_type=Path),
 )
+@game_option()
 @_option("--sandbox", "Accept rigs and ExpireDeadline, and lift the rate limits.", is_flag=True)
 @_option("--api-key", "Repeatable. Then CreateTable needs one.", multiple=True, metavar="KEY")
 @_option("--api-key-file", "A file of API keys, one a line.", type=_FILE)
@@ -112,15 +114,15 @@ def _limit(name: str, meaning: str) -> Callable[[Any], Any]:
 @_limit("calls", "Calls under way on this replica.")
 @_limit("creates_per_minute", "Tables created per client address.")
 @_limit("wrong_codes_per_minute", "Wrong join codes per client address.")
-def command(log_level: str, **flags: Any) -> None:
+def command(log_level: str, sources: list[str], **flags: Any) -> None:
     """Serve gRPC, REST and the web table."""
     log_as_json(log_level)
     refuse_blank_variables()
-    config = config_from(**flags)
+    config, games = config_from(**flags), catalog(sources)
     _allow_many_sockets()
     gc.set_threshold(_OBJECTS_PER_COLLECTION)
     try:
-        run(_serve(config))
+        run(_serve(config, games))
     except CannotStart as error:
         raise click.ClickException(str(error)) from None
 
@@ -135,13 +137,13 @@ def _allow_many_sockets() -> None:
             resource.setrlimit(resource.RLIMIT_NOFILE, (hard, hard))
 
 
-async def _serve(config: Config) -> None:
+async def _serve(config: Config, games: Catalog) -> None:
     stop, loop = asyncio.Event(), asyncio.get_running_loop()
     loop.set_exception_handler(log_loop_failure)
     for number in (signal.SIGTERM, signal.SIGINT):
         with suppress(NotImplementedError):
             loop.add_signal_handler(number, stop.set)
-    async with running(config, GAMES, Clock()) as server:
+    async with running(config, games, Clock()) as server:
         _greet(config, server)
         await stop.wait()
         log.info("Stopping")

@@ -6,8 +6,10 @@ from typing import Any
 import click
 
 from facedown.v1 import table_pb2, table_service_pb2
+from facedown_engine import GameUnavailable
 from facedown_engine.replay import ReplayMismatch, check_replay
 from facedown_service.base.errors import ApiError
+from facedown_service.cli.games import catalog, game_option
 from facedown_service.transports.codec import json_in
 
 MAX_FILE_BYTES = 32 * 1024 * 1024
@@ -38,7 +40,8 @@ def _read_seed_hash(_context: click.Context, _option: click.Parameter, typed: st
     callback=_read_seed_hash,
     help="The table's seedHash, as you noted it when the game started.",
 )
-def command(file: str, seed_hash: str | None) -> None:
+@game_option()
+def command(file: str, seed_hash: str | None, sources: list[str]) -> None:
     """Play a saved GetReplay reply again, and name the first thing that does not add up.
 
     FILE is JSON, or - for standard input. Exits with 1 if the replay does not add up, and with 2 if
@@ -46,14 +49,16 @@ def command(file: str, seed_hash: str | None) -> None:
     """
     replay = _read_replay(file)
     try:
-        match = check_replay(replay, seed_hash)
+        match = check_replay(replay, seed_hash, catalog(sources))
+    except GameUnavailable as error:
+        raise _Unreadable(f"The replay cannot be judged: {error}") from None
     except ReplayMismatch as mismatch:
         raise click.ClickException(f"The replay does not add up: {mismatch}") from None
 
     winners = f"seat{'s' if len(match.winners) > 1 else ''} {', '.join(map(str, match.winners))}"
     click.echo(
         f"The replay adds up: {match.game.id}, {match.players} players, {len(replay.moves)} moves, "
-        f"won by {winners}."
+        f"won by {winners if match.winners else 'nobody'}."
     )
     if seed_hash:
         click.echo("Its seed fits the hash that you noted.")

@@ -1,5 +1,7 @@
 """Puts the API's messages into words, by way of the table's texts and each game's."""
 
+import copy
+import json
 from functools import cache
 from typing import Any
 
@@ -15,7 +17,7 @@ class Narrator:
     def __init__(self, game: Game[Any], language: str) -> None:
         self.game = game
         self.say = Phrases(language, table.catalogue, game.texts.catalogue)
-        self.game_name = self.say("game.name") if "game.name" in self.say else game.id
+        self.game_name = self.say.as_written("game.name") if "game.name" in self.say else game.id
 
     def event(self, event: table_pb2.TableEvent, names: tuple[str, ...], reader: int) -> str:
         """One sentence. A private event says "you" to its owner; a public one reads the same to all."""
@@ -34,13 +36,13 @@ class Narrator:
         by_seat, board = ("", *names), envelope.unwrap(view, self.game).board
         return self.game.texts.board(self.say, by_seat, board) + table.status(self.say, by_seat, view.table)
 
-    def private_lines(self, view: table_pb2.View) -> list[str]:
+    def private_lines(self, view: table_pb2.View, names: tuple[str, ...]) -> list[str]:
         """The viewer's secrets, then the texts of `view.you.learned`, which must be filled in."""
         game_view = envelope.unwrap(view, self.game)
         if not game_view.HasField("secrets"):
             return []
         learned = [event.text for event in view.you.learned[:]]
-        return [*self.game.texts.secrets(self.say, game_view.secrets), *learned]
+        return [*self.game.texts.secrets(self.say, ("", *names), game_view.secrets), *learned]
 
     def caption(self, view: table_pb2.View, names: tuple[str, ...]) -> None:
         """Fills in the prompt, labels and groups of the viewer's decision, if there is one."""
@@ -50,6 +52,9 @@ class Narrator:
         by_seat, game_view, choices = ("", *names), envelope.unwrap(view, game), you.decision.choices[:]
         actions = [envelope.unwrap(choice.action, game) for choice in choices]
         you.decision.prompt = game.texts.prompt(self.say, by_seat, game_view, you.seat, actions)
+        if you.decision.HasField("pick"):
+            choices += you.decision.pick.items
+            actions += [envelope.unwrap(item.action, game) for item in you.decision.pick.items]
         captions = game.texts.captions(self.say, by_seat, game_view, actions)
         for choice, caption in zip(choices, captions, strict=True):
             choice.label, choice.group = caption
@@ -69,10 +74,16 @@ def game_info(game: Game[Any], language: str) -> table_pb2.GameInfo:
         max_players=game.player_counts[-1],
         glossary=[table_pb2.GameInfo.Entry(key=key) for key in game.texts.GLOSSARY],
     )
+    schema: Any = copy.deepcopy(game.options_schema)
     if narrator := narrator_for(game, language):
-        say = narrator.say
+        say, text = narrator.say, narrator.say.as_written
         info.name = narrator.game_name
-        info.description = say("game.description") if "game.description" in say else ""
+        info.description = text("game.description") if "game.description" in say else ""
         for entry in info.glossary:
-            entry.name, entry.description = say(f"{entry.key}.name"), say(f"{entry.key}.description")
+            entry.name, entry.description = text(f"{entry.key}.name"), text(f"{entry.key}.description")
+        for name, option in schema["properties"].items() if schema else ():
+            if f"options.{name}" in say:
+                option["title"] = text(f"options.{name}")
+    if schema:
+        info.options_schema = json.dumps(schema, ensure_ascii=False)
     return info

@@ -1,10 +1,11 @@
 """One version of a table as its viewers see it: the public parts, built once, and each viewer's own."""
 
 from collections.abc import Sequence
+from typing import Any
 
 from facedown.v1 import table_pb2
 from facedown.v1 import table_service_pb2 as api
-from facedown_engine import SPECTATOR, Seat
+from facedown_engine import SPECTATOR, Choice, Seat
 from facedown_service.table.callers import Caller
 from facedown_service.table.model import Entry, Table
 from facedown_service.table.permissions import ONLOOKER, Viewer, member
@@ -36,6 +37,16 @@ class Rendering:
     def message_for(self, caller: Caller, language: str) -> table_pb2.View:
         """For a caller who has been let in."""
         return self.message(member(self.table, caller) or ONLOOKER, language)
+
+    def choice(self, viewer: Viewer, choice: Choice[Any], language: str) -> table_pb2.Choice:
+        """A legal answer to the viewer's decision, be it listed or not."""
+        view = self.message(viewer, "")
+        choices = view.you.decision.choices
+        if choice.key not in [listed.key for listed in choices]:
+            choices.append(view_parts.choice_message(self.table.game, choice))
+        if narrator := narrator_for(self.table.game, language):
+            narrator.caption(view, self.names)
+        return next(listed for listed in choices if listed.key == choice.key)
 
     def view(self, viewer: Viewer, language: str) -> Part:
         view = self._views.get((viewer, language))

@@ -4,7 +4,7 @@ from functools import cache, lru_cache
 from typing import Any
 
 from facedown.v1 import table_pb2
-from facedown_engine import Game, Match, Seat, envelope
+from facedown_engine import Choice, Game, Input, Match, Seat, envelope
 from facedown_service.table.messages import player_message, set_time
 from facedown_service.table.model import Decision, Player, Table
 from facedown_service.table.permissions import Viewer
@@ -28,7 +28,7 @@ _PROGRESS = Fields(
 _IDENTITY = Fields(table_pb2.Viewer, "player_id", "seat", "host", "join_code")
 _DECISION = Fields(table_pb2.Viewer, "decision")
 _CHOICES = Fields(table_pb2.Decision, "choices")
-_DECISION_ID = Fields(table_pb2.Decision, "id", "prompt", "pick", "number", "text")
+_QUESTION = Fields(table_pb2.Decision, "id", "prompt", "pick", "number", "text")
 _YOU = Fields(table_pb2.View, "you")
 _LEARNED = Fields(table_pb2.Viewer, "learned")
 PUBLIC_TEXT = Fields(table_pb2.View, "public_text")
@@ -60,7 +60,7 @@ def table_part(table: Table) -> Part:
     roster = _roster(
         table.id,
         table.game_id,
-        table.settings.SerializeToString(),
+        table.settings.SerializeToString(deterministic=True),
         table.players,
         table.host_id,
         table.seed_hash,
@@ -70,11 +70,12 @@ def table_part(table: Table) -> Part:
 
 
 def board(match: Match) -> Part:
-    return fields_of(match.game).board.holding([match.game.board(match.state).SerializeToString()])
+    serialized = match.game.board(match.state).SerializeToString(deterministic=True)
+    return fields_of(match.game).board.holding([serialized])
 
 
 def secrets(match: Match, seat: Seat) -> Part:
-    return _secrets(match.game, match.game.secrets(match.state, seat).SerializeToString())
+    return _secrets(match.game, match.game.secrets(match.state, seat).SerializeToString(deterministic=True))
 
 
 @lru_cache(REMEMBERED)
@@ -88,9 +89,28 @@ def deciding(idle: Part, decision: Part) -> Part:
 
 
 def decision(match: Match, asked: Decision) -> Part:
-    offered = [(choice.key, choice.action.SerializeToString()) for choice in match.choices(asked.seat)]
-    choices = _choices(match.game, tuple(offered))
-    return _DECISION.made_of(_DECISION_ID.of(table_pb2.Decision(id=asked.id)), choices)
+    game, message = match.game, table_pb2.Decision(id=asked.id)
+    offered = [(c.key, c.action.SerializeToString(), c.seat) for c in game.choices(match.state, asked.seat)]
+    if bounds := game.input(match.state, asked.seat):
+        _set_input(message, bounds, game)
+    question = Part(_QUESTION, message.SerializeToString(deterministic=True))
+    return _DECISION.made_of(question, _choices(game, tuple(offered)))
+
+
+def choice_message(game: Game[Any], choice: Choice[Any]) -> table_pb2.Choice:
+    return table_pb2.Choice.FromString(
+        _choice(game, choice.key, choice.action.SerializeToString(), choice.seat)
+    )
+
+
+def _set_input(message: table_pb2.Decision, bounds: Input, game: Game[Any]) -> None:
+    if bounds.kind == "pick":
+        message.pick.min_count, message.pick.max_count = bounds.min, bounds.max
+        message.pick.items.extend(choice_message(game, item) for item in bounds.items)
+    elif bounds.kind == "number":
+        message.number.min, message.number.max = bounds.min, bounds.max
+    else:
+        message.text.max_length = bounds.max
 
 
 def captioned(plain: Part, game: Part, seat: Seat, names: tuple[str, ...], narrator: Narrator) -> Part:
@@ -98,7 +118,7 @@ def captioned(plain: Part, game: Part, seat: Seat, names: tuple[str, ...], narra
     view = table_pb2.View.FromString(_YOU.made_of(plain).binary + game.binary)
     view.you.seat = seat
     narrator.caption(view, names)
-    return _DECISION.holding([view.you.decision.SerializeToString()])
+    return _DECISION.holding([view.you.decision.SerializeToString(deterministic=True)])
 
 
 def public_text(public: bytes, names: tuple[str, ...], narrator: Narrator) -> Part:
@@ -115,8 +135,10 @@ def private_text(
     learned = view.you.learned
     for event in learned:
         event.text = _learned_text(narrator, event.SerializeToString(), names, view.you.seat)
-    worded_you = _YOU.made_of(plain_you.inner[0], _LEARNED.holding([e.SerializeToString() for e in learned]))
-    return worded_you, PRIVATE_TEXT.of(table_pb2.View(private_text=narrator.private_lines(view)))
+    worded_you = _YOU.made_of(
+        plain_you.inner[0], _LEARNED.holding([e.SerializeToString(deterministic=True) for e in learned])
+    )
+    return worded_you, PRIVATE_TEXT.of(table_pb2.View(private_text=narrator.private_lines(view, names)))
 
 
 @lru_cache(REMEMBERED)
@@ -148,16 +170,16 @@ def _roster(
     roster = table_pb2.Table(id=table_id, game_id=game_id, seed_hash=seed_hash, rigged=rigged)
     roster.settings.MergeFromString(settings)
     roster.players.extend(player_message(player, seat, host_id) for seat, player in enumerate(players, 1))
-    return _ROSTER.of(roster)
+    return Part(_ROSTER, roster.SerializeToString(deterministic=True))
 
 
 @lru_cache(REMEMBERED)
-def _choices(game: Game[Any], choices: tuple[tuple[str, bytes], ...]) -> Part:
-    return _CHOICES.holding([_choice(game, key, action) for key, action in choices])
+def _choices(game: Game[Any], choices: tuple[tuple[str, bytes, Seat], ...]) -> Part:
+    return _CHOICES.holding([_choice(game, *choice) for choice in choices])
 
 
 @lru_cache(REMEMBERED)
-def _choice(game: Game[Any], key: str, action: bytes) -> bytes:
-    choice = table_pb2.Choice(key=key)
+def _choice(game: Game[Any], key: str, action: bytes, seat: Seat) -> bytes:
+    choice = table_pb2.Choice(key=key, seat=seat or None)
     envelope.unwrap(choice.action, game).MergeFromString(action)
-    return choice.SerializeToString()
+    return choice.SerializeToString(deterministic=True)

@@ -78,7 +78,7 @@ def board(say: Phrases, names: Names, board: pb.Board) -> list[str]:
     return lines
 
 
-def secrets(say: Phrases, secrets: pb.Secrets) -> list[str]:
+def secrets(say: Phrases, names: Names, secrets: pb.Secrets) -> list[str]:
     hand = secrets.hand[:]
     lines = [say("secrets.hand", cards=say.cards(pb.Card, hand)) if hand else say("secrets.empty_hand")]
     if secrets.picked:

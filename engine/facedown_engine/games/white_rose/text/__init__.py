@@ -77,7 +77,7 @@ def board(say: Phrases, names: Names, board: pb.Board) -> list[str]:
     return lines
 
 
-def secrets(say: Phrases, secrets: pb.Secrets) -> list[str]:
+def secrets(say: Phrases, names: Names, secrets: pb.Secrets) -> list[str]:
     hand, crystal = secrets.hand, secrets.crystal
     lines = [
         say(f"secrets.{pb.Team.Name(secrets.team)}", role=_role(say, secrets.role)),

@@ -1,0 +1,99 @@
+"""`@game`, which makes a `Game` of a function."""
+
+import inspect
+import re
+from collections.abc import Callable, Coroutine, Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Concatenate, TypeVar
+
+from google.protobuf.struct_pb2 import Struct
+
+from facedown_engine.contract import Game
+from facedown_engine.errors import InvalidSetup
+from facedown_engine.plugin import actions, answers, limits, messages
+from facedown_engine.plugin.dealer import NEW_ROUND, Dealer
+from facedown_engine.plugin.rules import Bot, Guard, Rules, State
+from facedown_engine.plugin.texts import Texts
+from facedown_engine.plugin.values import Misuse, Seat
+
+BotT = TypeVar("BotT", bound=Bot)
+
+ID = re.compile("[a-z][a-z0-9_-]{0,31}")
+ID_RULE = 'a lower-case letter, then up to 31 of a-z, 0-9, "_" and "-"'
+
+
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
+class PluginGame(Game[State]):
+    rules: Rules
+    texts: Texts
+
+    def bot(self, function: BotT) -> BotT:
+        """Makes a function the game's deductive bot. It returns an answer as `ask` would."""
+        self.rules.bot = function
+        return function
+
+
+def game(
+    id: str, *, players: range, version: int = 1
+) -> Callable[[Callable[Concatenate[Dealer, ...], Coroutine[Any, Any, Iterable[Seat] | None]]], PluginGame]:
+    """Makes a game of an async function that takes the table, perhaps its options, and returns the winners.
+
+    Raise `version` whenever the same seed and answers would ask or tell anything else.
+    """
+    if not (isinstance(id, str) and ID.fullmatch(id)):
+        raise Misuse(f"A game's id must be {ID_RULE}, not {id!r}.")
+    if not (
+        isinstance(players, range)
+        and players.step == 1
+        and 1 <= players.start < players.stop <= limits.SEATS + 1
+    ):
+        raise Misuse(f"players must be a range within 1 to {limits.SEATS}, such as range(2, 5) for 2 to 4.")
+    if not (isinstance(version, int) and 1 <= version < 2**31):
+        raise Misuse("version must be a whole number from 1.")
+
+    def adapt(function: Callable[..., Coroutine[Any, Any, Any]]) -> PluginGame:
+        if not inspect.iscoroutinefunction(function):
+            raise Misuse("A game must be an `async def`.")
+        rules = Rules(id, function)
+
+        def check_options(options: Struct) -> None:
+            with Guard(id, InvalidSetup):
+                rules.options.read(options)
+
+        return PluginGame(
+            id=id,
+            player_counts=players,
+            rules_version=version,
+            plugin=True,
+            rules=rules,
+            messages=messages,
+            state_type=State,
+            options_schema=rules.options.schema,
+            check_options=check_options,
+            start=rules.start,
+            waiting_on=lambda state: rules.moment(state).waiting_on,
+            choices=lambda state, seat: rules.moment(state).offers[seat].choices,
+            input=lambda state, seat: rules.moment(state).offers[seat].input,
+            key=lambda action: actions.key_of(*actions.read(action)),
+            accept=rules.accept,
+            repeats=answers.repeats,
+            apply=rules.apply,
+            winners=lambda state: rules.moment(state).winners,
+            board=lambda state: rules.moment(state).board,
+            secrets=lambda state, seat: rules.moment(state).secrets[seat - 1],
+            time_limit=lambda state: rules.moment(state).seconds,
+            clock_choices=lambda choices: [choice for choice in choices if choice.default] or choices,
+            starts_afresh=_is_new_round,
+            ends_round=_is_new_round,
+            deduce=rules.deduce,
+            texts=Texts(
+                id, Path(inspect.getfile(inspect.unwrap(function))).parent, inspect.getdoc(function) or ""
+            ),
+        )
+
+    return adapt
+
+
+def _is_new_round(event: Struct) -> bool:
+    return event.fields["kind"].string_value == NEW_ROUND

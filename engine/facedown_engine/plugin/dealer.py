@@ -1,0 +1,179 @@
+"""The table as a game's function sees it."""
+
+import hashlib
+from collections.abc import Awaitable, Iterable, Mapping, Sequence
+from typing import Any, TypeVar
+
+from google.protobuf.struct_pb2 import Struct
+
+from facedown_engine.contract import Event
+from facedown_engine.plugin import limits
+from facedown_engine.plugin.answers import Answers, OneOf, Reply
+from facedown_engine.plugin.questions import Question
+from facedown_engine.plugin.values import Misuse, Seat, pack, to_struct
+from facedown_engine.randomness import Rng
+
+T = TypeVar("T")
+
+NEW_ROUND = "table.new_round"
+
+
+class Record:
+    """What a game has asked and told."""
+
+    def __init__(self, answered: Iterable[tuple[int, Reply]] | None) -> None:
+        self.digest = hashlib.blake2b(digest_size=16)
+        self.events: list[Event[Struct]] = []
+        """Since the last question."""
+        self.question: Question | None = None
+        """One that has been asked, and is yet to be answered."""
+        self.catching_up = answered is not None
+        self._answered = iter(answered or ())
+
+    def tell(self, audiences: Sequence[tuple[int, ...]], kind: str, facts: dict[str, Any]) -> None:
+        if not self.catching_up:
+            body = to_struct({"kind": kind, **facts}, f"The event {kind!r}", limits.EVENT_BYTES)
+            self.events += [Event(body, private_to) for private_to in audiences]
+            if len(self.events) > limits.EVENTS_PER_STEP:
+                raise Misuse(
+                    f"The game tells more than {limits.EVENTS_PER_STEP} events without a question. "
+                    "Does a loop never end?"
+                )
+        self.digest.update(pack((audiences, kind, facts)))
+
+    def ask(self, question: Question) -> None:
+        """While catching up, the question gets its stored answers at once."""
+        self.require_awaited()
+        terms = [(int(seat), answers.terms()) for seat, answers in question.asked.items()]
+        self.digest.update(pack((question.name, terms, len(question.seats))))
+        # The seats come first, so that zip takes no answer too many.
+        for _, (seat, reply) in zip(question.seats, self._answered, strict=False):
+            question.replies[seat] = reply
+        self.question = question
+
+    def require_awaited(self) -> None:
+        if self.question:
+            raise Misuse(f"The question {self.question.name!r} was never awaited. Put `await` before it.")
+
+
+class Dealer:
+    """A game's only way to its players. What it keeps in its own variables, nobody sees."""
+
+    def __init__(self, players: int, rng: Rng, record: Record) -> None:
+        self.seats: tuple[Seat, ...] = tuple(map(Seat, range(1, players + 1)))
+        self.rng = rng
+        """The only source of chance that a game may use."""
+        self.board: dict[str, Any] = {}
+        """What everyone sees now."""
+        self.secrets: dict[Seat, dict[str, Any]] = {seat: {} for seat in self.seats}
+        """What each seat sees besides."""
+        self._seats: dict[int, Seat] = {seat: seat for seat in self.seats}
+        self._record = record
+
+    def announce(self, kind: str, /, **facts: object) -> None:
+        """Tells everyone."""
+        self._tell([()], kind, facts)
+
+    def whisper(self, seats: Seat | Iterable[Seat], kind: str, /, **facts: object) -> None:
+        """Tells each of these seats, and none of them who else was told."""
+        self._tell([(seat,) for seat in seat_numbers(seats, len(self._seats))], kind, facts)
+
+    def new_round(self) -> None:
+        """Earlier whispers leave `learned`, and the table's `round_pause` applies."""
+        self._record.tell([()], NEW_ROUND, {})
+
+    def ask(
+        self,
+        seat: Seat,
+        question: str,
+        answers: Sequence[T] | Answers[T],
+        *,
+        secretly: bool = False,
+        seconds: float | None = None,
+        default: T | None = None,
+    ) -> Awaitable[T]:
+        """One seat's answer, as the very value that was offered. The keywords are those of `ask_all`."""
+        return _Answer(self._record, self._ask(question, [(seat, answers)], secretly, seconds, default), seat)
+
+    def ask_all(
+        self,
+        question: str,
+        answers: Mapping[Seat, Sequence[T] | Answers[T]],
+        *,
+        secretly: bool = False,
+        seconds: float | None = None,
+        default: T | None = None,
+    ) -> Awaitable[dict[Seat, T]]:
+        """Each seat's answer, once all are in.
+
+        `secretly` gives every other seat a decision too, so that nobody sees who is asked. `seconds` takes
+        the place of the table's time limit, and the clock answers `default` where that is legal.
+        """
+        if not isinstance(answers, Mapping):
+            raise Misuse(
+                "ask_all takes a dict with each seat's answers, as in {seat: answers for seat in ...}."
+            )
+        return _Answer(self._record, self._ask(question, answers.items(), secretly, seconds, default), None)
+
+    def _tell(self, audiences: Sequence[tuple[int, ...]], kind: str, facts: dict[str, Any]) -> None:
+        _check_name(kind, "An event's kind")
+        if "kind" in facts:
+            raise Misuse('A fact cannot be named "kind", as that holds the kind of its event. Rename it.')
+        self._record.tell(audiences, kind, facts)
+
+    def _ask(
+        self,
+        name: str,
+        offered: Iterable[tuple[Seat, Sequence[Any] | Answers[Any]]],
+        secretly: bool,
+        seconds: float | None,
+        default: object,
+    ) -> Question:
+        _check_name(name, "A question")
+        if seconds is not None and not 0 < seconds <= limits.SECONDS:
+            raise Misuse(f"seconds must be above 0 and at most {limits.SECONDS}, or None, not {seconds!r}.")
+        asked = {
+            self._seats[seat_number(seat, len(self._seats))]: (
+                answers if isinstance(answers, Answers) else OneOf(answers)
+            )
+            for seat, answers in offered
+        }
+        question = Question(
+            name, asked, sorted(self._seats.values() if secretly else asked), seconds, default
+        )
+        self._record.ask(question)
+        return question
+
+
+class _Answer:
+    """Awaiting it suspends the game until every seat has replied."""
+
+    def __init__(self, record: Record, question: Question, seat: Seat | None) -> None:
+        self._record, self._question, self._seat = record, question, seat
+
+    def __await__(self) -> Any:
+        question = self._question
+        if len(question.replies) < len(question.seats):
+            yield question
+        self._record.question = None
+        given = {seat: answers.value(question.replies[seat]) for seat, answers in question.asked.items()}
+        return given if self._seat is None else given[self._seat]
+
+
+def seat_number(seat: object, players: int) -> int:
+    if not isinstance(seat, int) or isinstance(seat, bool) or not 1 <= seat <= players:
+        raise Misuse(f"{seat!r} is not a seat. Use one of table.seats, which are 1 to {players}.")
+    return int(seat)
+
+
+def seat_numbers(seats: object, players: int) -> tuple[int, ...]:
+    """Of one seat or several, ascending."""
+    several = seats if isinstance(seats, Iterable) else [seats]
+    return tuple(sorted({seat_number(seat, players) for seat in several}))
+
+
+def _check_name(name: object, what: str) -> None:
+    if not isinstance(name, str) or not 0 < len(name) <= limits.NAME_LENGTH or name.startswith("table."):
+        raise Misuse(
+            f'{what} must be a string of 1 to {limits.NAME_LENGTH} characters, and not start with "table.".'
+        )

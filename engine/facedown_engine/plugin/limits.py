@@ -1,0 +1,19 @@
+"""What a plug-in game must stay within. docs/add-a-game.md states them."""
+
+SEATS = 20
+ANSWERS_PER_GAME = 5_000
+CHOICES = 256
+"""In a sequence of answers, and items in a `Pick`."""
+SAMPLES = 24
+"""The choices listed for a `Pick`, a `Number` or a `Text`, besides its default."""
+EVENTS_PER_STEP = 256
+"""Between two questions. A whisper counts once for each seat."""
+BOARD_BYTES = 16 * 1024
+SECRETS_BYTES = 4 * 1024
+EVENT_BYTES = 4 * 1024
+ANSWER_BYTES = 4 * 1024
+DEPTH = 8
+NAME_LENGTH = 100
+"""Of a question, or an event's kind."""
+TEXT_LENGTH = 500
+SECONDS = 7 * 24 * 3600

@@ -1,0 +1,126 @@
+"""Finds plug-in games in files, in modules and among the installed packages."""
+
+import hashlib
+import sys
+import sysconfig
+import traceback
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from importlib import import_module
+from importlib.metadata import entry_points
+from pathlib import Path
+from types import ModuleType
+
+import facedown_engine
+from facedown_engine.catalog import Catalog
+from facedown_engine.errors import EngineError
+from facedown_engine.plugin.adapter import PluginGame
+from facedown_engine.plugin.values import Misuse
+from facedown_engine.registry import GAMES
+
+ENTRY_POINT = "facedown.games"
+
+_NOT_THE_AUTHORS = (str(Path(facedown_engine.__file__).parent), "<")
+_STANDARD_LIBRARY = sysconfig.get_path("stdlib")
+
+
+class CannotLoad(EngineError):
+    """The text is one plain line."""
+
+
+def catalog_with(sources: Iterable[str]) -> Catalog:
+    """The built-in games, the installed ones, and those in these files or modules."""
+    found = [*_installed(), *((source, game) for source in sources for game in load(source))]
+    taken: dict[tuple[str, int], tuple[str, PluginGame]] = {}
+    for source, game in found:
+        if game.id in GAMES:
+            raise CannotLoad(f"Cannot load {source}: the id {game.id} is taken by a built-in game.")
+        first_source, first = taken.setdefault((game.id, game.rules_version), (source, game))
+        if first is not game:
+            raise CannotLoad(
+                f"Cannot load {source}: the id {game.id} is taken, at version {game.rules_version}, "
+                f"by {first_source}."
+            )
+    return Catalog([*GAMES.values(), *(game for _, game in taken.values())])
+
+
+def load(source: str) -> list[PluginGame]:
+    """The games in a file, or in a module that is installed or in the current folder."""
+    with _loading(source):
+        if source.endswith(".py") or not all(part.isidentifier() for part in source.split(".")):
+            return _games_in(_run_file(Path(source).expanduser().absolute()))
+        _search_also(Path.cwd())
+        return _games_in(import_module(source))
+
+
+def authors_line(error: BaseException) -> str | None:
+    """The `file:line` at which a game's own code raised, or called what did."""
+    if isinstance(error, SyntaxError) and error.filename:
+        return place(error.filename, error.lineno or 1)
+    for frame in reversed(traceback.extract_tb(error.__traceback__)):
+        if is_authors(frame.filename):
+            return place(frame.filename, frame.lineno or 1)
+    return None
+
+
+def is_authors(file: str) -> bool:
+    standard = file.startswith(_STANDARD_LIBRARY) and "site-packages" not in file
+    return not (standard or file.startswith(_NOT_THE_AUTHORS))
+
+
+def place(file: str | Path, line: int) -> str:
+    path = Path(file)
+    return f"{path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path}:{line}"
+
+
+def describe(error: BaseException) -> str:
+    return str(error) if isinstance(error, Misuse) else f"{type(error).__name__}: {error}"
+
+
+def _installed() -> Iterator[tuple[str, PluginGame]]:
+    for entry in sorted(entry_points(group=ENTRY_POINT), key=lambda entry: entry.name):
+        source = f"the installed game {entry.value}"
+        with _loading(source):
+            loaded = entry.load()
+            games = [loaded] if isinstance(loaded, PluginGame) else _games_in(loaded)
+        yield from ((source, game) for game in games)
+
+
+@contextmanager
+def _loading(source: str) -> Iterator[None]:
+    try:
+        yield
+    except (Exception, SystemExit) as error:
+        line = authors_line(error)
+        problem = " ".join(describe(error).split())
+        raise CannotLoad(f"Cannot load {source}: {f'{line}: ' if line else ''}{problem}") from error
+
+
+def _run_file(path: Path) -> ModuleType:
+    """Under a name of its own, so that two versions can share a file name, and none hides a library."""
+    if not path.is_file():
+        raise Misuse("there is no such file.")
+    code = path.read_bytes()
+    name = f"facedown_game_{hashlib.sha256(bytes(path.resolve()) + code).hexdigest()[:16]}"
+    if name not in sys.modules:
+        module = sys.modules[name] = ModuleType(name)
+        module.__file__ = str(path)
+        _search_also(path.parent)
+        try:
+            exec(compile(code, path, "exec", dont_inherit=True), vars(module))
+        except BaseException:
+            del sys.modules[name]
+            raise
+    return sys.modules[name]
+
+
+def _search_also(folder: Path) -> None:
+    if str(folder) not in sys.path:
+        sys.path.append(str(folder))
+
+
+def _games_in(module: object) -> list[PluginGame]:
+    games = [*dict.fromkeys(value for value in vars(module).values() if isinstance(value, PluginGame))]
+    if not games:
+        raise Misuse("it has no function with @game.")
+    return games

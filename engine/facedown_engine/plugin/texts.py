@@ -1,0 +1,165 @@
+"""A plug-in game in words: by its catalogues, or plainly where they have no phrase that works."""
+
+import tomllib
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from google.protobuf.struct_pb2 import Struct
+
+from facedown.v1.table_pb2 import PluginView
+from facedown_engine.plugin import actions
+from facedown_engine.plugin.dealer import NEW_ROUND
+from facedown_engine.plugin.questions import WAIT
+from facedown_engine.plugin.values import Misuse, Seat, Typed, from_struct
+from facedown_engine.text import LANGUAGES, Caption, Catalogue, Names, Phrases
+from facedown_engine.text.phrases import read_catalogue
+
+PHRASE_ERRORS = (LookupError, ValueError, TypeError, AttributeError)
+"""What `str.format` raises for a phrase that does not fit its values."""
+
+
+class Texts:
+    """The game's `GameTexts`."""
+
+    def __init__(self, game_id: str, folder: Path, docstring: str) -> None:
+        self.files = {language: folder / f"{game_id}.{language}.toml" for language in LANGUAGES}
+        self.written = {language: _read(file) for language, file in self.files.items()}
+        description = " ".join(docstring.split("\n\n")[0].split())
+        self._english = {"game.description": (description, description), **self.written["en"]}
+        self._places = {key: place for place, key in enumerate(self._english)}
+        self.GLOSSARY = [
+            key.removeprefix("glossary.").removesuffix(".name")
+            for key in self._english
+            if key.startswith("glossary.") and key.endswith(".name")
+        ]
+
+    def catalogue(self, language: str, /) -> Catalogue:
+        phrases = self._english if language == "en" else self.written[language]
+        undescribed = {f"{key}.description": ("", "") for key in self.GLOSSARY if language == "en"}
+        return undescribed | {key.removeprefix("glossary."): forms for key, forms in phrases.items()}
+
+    def event(self, say: Phrases, names: Names, event: Struct, owner: str | None) -> str:
+        facts = from_struct(event)
+        kind = facts.pop("kind")
+        if kind == NEW_ROUND:
+            return say("plugin.new_round")
+        text = self.phrase(say, names, f"events.{kind}", facts)
+        if not text:
+            listed = [f"{_spaced(name)} {_show(say, names, value, True)}" for name, value in facts.items()]
+            text = _line(say, kind, say.join("facts", listed)) if listed else _title(kind)
+        return text if owner is None else say("plugin.told", owner=owner, text=text)
+
+    def board(self, say: Phrases, names: Names, board: Struct) -> list[str]:
+        return self._lines(say, names, "board", from_struct(board))
+
+    def secrets(self, say: Phrases, names: Names, secrets: Struct) -> list[str]:
+        return self._lines(say, names, "secrets", from_struct(secrets))
+
+    def prompt(
+        self, say: Phrases, names: Names, view: PluginView, seat: int, offered: Sequence[Struct]
+    ) -> str:
+        question, _ = actions.read(offered[0])
+        if question == WAIT:
+            return say("plugin.wait")
+        seen = from_struct(view.board) | from_struct(view.secrets)
+        return self.phrase(say, names, f"questions.{question}", seen) or _title(question)
+
+    def captions(
+        self, say: Phrases, names: Names, view: PluginView, offered: Iterable[Struct]
+    ) -> Iterable[Caption]:
+        return [self._caption(say, names, *actions.read(action)) for action in offered]
+
+    def phrase(self, say: Phrases, names: Names, key: str, values: Mapping[Any, Any]) -> str | None:
+        if key not in say:
+            return None
+        try:
+            return say(key, **{str(name): _field(say, names, value) for name, value in values.items()})
+        except PHRASE_ERRORS as error:
+            self.misfit(key, values, error)
+            return None
+
+    def misfit(self, key: str, values: Mapping[Any, Any], error: Exception) -> None:
+        """Play goes on with the plain wording. The kit stops here."""
+
+    def _caption(self, say: Phrases, names: Names, question: str, answer: Any) -> Caption:
+        if question == WAIT:
+            return say("plugin.go_on"), ""
+        own = f"answers.{question}.{str(answer).lower() if isinstance(answer, bool) else answer}"
+        label = self.phrase(say, names, own if own in say else f"answers.{question}", {"answer": answer})
+        aimed = isinstance(answer, list) and actions.target(answer)
+        rest = [part for part in answer if not isinstance(part, Seat)] if aimed else []
+        shown = label or _show(say, names, answer) or say("plugin.nothing")
+        return shown, _show(say, names, rest) if rest else ""
+
+    def _lines(self, say: Phrases, names: Names, section: str, values: dict[Any, Any]) -> list[str]:
+        """One for each value that is not empty, in the catalogue's order. An empty phrase gives none."""
+        lines = []
+        for name in sorted(values, key=lambda name: self._places.get(f"{section}.{name}", len(self._places))):
+            if values[name] not in (None, "", [], {}):
+                line = self.phrase(say, names, f"{section}.{name}", values)
+                title = _show(say, names, name) if isinstance(name, Seat) else _title(name)
+                plain = say("plugin.line", name=title, value=_show(say, names, values[name]))
+                lines.append(plain if line is None else line)
+        return [line for line in lines if line]
+
+
+class _Field:
+    """A value in a phrase, where `{bid[0]}` reaches into it."""
+
+    def __init__(self, say: Phrases, names: Names, value: Any) -> None:
+        self._say, self._names, self._value = say, names, value
+
+    def __getitem__(self, key: int | str) -> object:
+        return _field(self._say, self._names, self._value[key])
+
+    def __str__(self) -> str:
+        return _show(self._say, self._names, self._value)
+
+    def __format__(self, spec: str) -> str:
+        return format(str(self), spec)
+
+
+def _field(say: Phrases, names: Names, value: Any) -> object:
+    return value if type(value) in (int, float) else _Field(say, names, value)
+
+
+def _show(say: Phrases, names: Names, value: Any, nested: bool = False) -> str:
+    if isinstance(value, Seat) and 0 < value < len(names):
+        return names[value]
+    if isinstance(value, bool):
+        return say("plugin.yes" if value else "plugin.no")
+    if value is None or value in ([], {}):
+        return say("plugin.nothing")
+    if isinstance(value, list):
+        style = "people" if all(isinstance(item, Seat) for item in value) else "series"
+        shown = say.join(style, [_show(say, names, item, True) for item in value])
+    elif isinstance(value, dict):
+        pairs = [(_show(say, names, key), _show(say, names, item, True)) for key, item in value.items()]
+        shown = say.join("clauses", [say("plugin.line", name=name, value=item) for name, item in pairs])
+    elif type(value) is str and (word := f"words.{value}") in say:
+        return say.as_written(word)
+    else:
+        return value if isinstance(value, Typed) else " ".join(str(value).splitlines())
+    return f"({shown})" if nested and len(value) > 1 else shown
+
+
+def _line(say: Phrases, name: str, value: str) -> str:
+    return say("plugin.line", name=_title(name), value=value)
+
+
+def _spaced(name: str) -> str:
+    return name.replace("_", " ")
+
+
+def _title(name: str) -> str:
+    return _spaced(name[:1].upper() + name[1:])
+
+
+def _read(file: Path) -> Catalogue:
+    try:
+        return read_catalogue(file)
+    except (OSError, UnicodeError, tomllib.TOMLDecodeError) as error:
+        raise Misuse(f"{file} cannot be read as TOML: {error}") from None
+    except AttributeError:
+        raise Misuse(f"{file} may hold only strings, and tables of them.") from None

@@ -1,0 +1,89 @@
+"""Liar's Dice, the folk game. pyproject.toml makes it a package, which a server finds once installed."""
+
+from dataclasses import dataclass
+from typing import Annotated
+
+from msgspec import Meta
+
+from facedown_engine.plugin import Dealer, Number, Observation, Rng, Seat, game
+
+
+@dataclass
+class Options:
+    dice: Annotated[int, Meta(ge=1, le=6)] = 5
+    wild_ones: bool = True
+
+
+@game("liars_dice", players=range(2, 7))
+async def liars_dice(table: Dealer, options: Options) -> list[Seat]:
+    """Bid on everyone's hidden dice, or call the last bid a lie. The last player with dice wins."""
+    left = dict.fromkeys(table.seats, options.dice)
+    table.board["dice_left"] = left
+    faces = range(2 if options.wild_ones else 1, 7)
+    player = table.rng.choice(table.seats)
+
+    def after(seat: Seat) -> Seat:
+        return min(left, key=lambda other: (other <= seat, other))
+
+    while len(left) > 1:
+        table.new_round()
+        cups = {seat: sorted(table.rng.below(6) + 1 for _ in range(count)) for seat, count in left.items()}
+        for seat, cup in cups.items():
+            table.secrets[seat]["dice"] = cup
+        total, count, face, bidder = sum(left.values()), 0, 6, player
+
+        while True:
+            moves: list[int | str] = [f for f in faces if fewest(f, count, face) <= total]
+            move = await table.ask(player, "move", [*moves, "liar"] if count else moves, default="liar")
+            if isinstance(move, str):
+                break
+            table.secrets[player]["face"] = move
+            least = fewest(move, count, face)
+            count, face = await table.ask(player, "count", Number(least, total), default=least), move
+            del table.secrets[player]["face"]
+            table.board["bid"] = {"player": player, "count": count, "face": face}
+            table.announce("bid", player=player, count=count, face=face)
+            bidder, player = player, after(player)
+
+        found = sum(matching(cup, face, options) for cup in cups.values())
+        loser = player if found >= count else bidder
+        table.announce("called", player=player, bidder=bidder, dice=cups)
+        table.announce("lost", player=loser, count=found, face=face)
+        del table.board["bid"]
+        left[loser] -= 1
+        if not left[loser]:
+            del left[loser]
+            table.secrets[loser].clear()
+            table.announce("out", player=loser)
+        player = loser if loser in left else after(loser)
+    return list(left)
+
+
+def fewest(face: int, last_count: int, last_face: int) -> int:
+    """A bid names more dice than the last, or as many of a higher face."""
+    return last_count if face > last_face else last_count + 1
+
+
+def matching(cup: list[int], face: int, options: Options) -> int:
+    return sum(die == face or (die == 1 and options.wild_ones) for die in cup)
+
+
+@liars_dice.bot
+def by_the_odds(seen: Observation, rng: Rng) -> int | str:
+    """Calls a bid that is well above what it expects, and otherwise raises as little as it can."""
+    if seen.input:
+        return seen.input.min
+    cup, board = seen.view["secrets"]["dice"], seen.view["board"]
+    unseen = sum(board["dice_left"].values()) - len(cup)
+    bid = board.get("bid", {"count": 0, "face": 6})
+
+    def expected(face: int) -> float:
+        return matching(cup, face, seen.options) + float(unseen) / (3 if seen.options.wild_ones else 6)
+
+    def margin(face: int) -> float:
+        return expected(face) - fewest(face, bid["count"], bid["face"])
+
+    faces: list[int] = [answer for answer in seen.answers if answer != "liar"]
+    if not faces or bid["count"] > expected(bid["face"]) + 0.5:
+        return "liar"
+    return max(rng.shuffled(faces), key=margin)
