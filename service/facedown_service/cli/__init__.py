@@ -6,7 +6,7 @@ from importlib import import_module
 
 import click
 
-_SUBCOMMANDS = ("serve", "demo", "play", "verify")
+_SUBCOMMANDS = ("serve", "demo", "play", "verify", "admin")
 _INTERRUPTED = 130
 
 

@@ -80,7 +80,7 @@ def narrate(narrator, view, names):
         view.public_text.extend(narrator.public_lines(view, names))
     for event in view.you.learned:
         event.text = narrator.event(event, names, view.you.seat)
-    view.private_text.extend(narrator.private_lines(view))
+    view.private_text.extend(narrator.private_lines(view, names))
     narrator.caption(view, names)
     return view
 

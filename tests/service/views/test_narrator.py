@@ -141,7 +141,7 @@ def test_a_lobby_has_no_secrets_and_no_decision(game):
     view, narrator = lobby(game, NAMES[:2]), narrator_for(game, "en")
     narrator.caption(view, NAMES[:2])
     assert view == lobby(game, NAMES[:2])
-    assert narrator.private_lines(view) == []
+    assert narrator.private_lines(view, NAMES[:2]) == []
 
 
 @every_game
