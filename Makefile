@@ -3,7 +3,7 @@ VENV := .venv
 export PATH := $(CURDIR)/$(VENV)/bin:$(CURDIR)/.tools/bin:$(PATH)
 BIN := $(VENV)/bin
 
-.PHONY: run test test-all lint generate generate-clients check-generated chaos arena bench
+.PHONY: run test test-all lint generate generate-clients check-generated lock chaos arena bench
 
 run: $(VENV)/.runtime
 	$(BIN)/facedown serve $(ARGS)
@@ -36,9 +36,13 @@ check-generated: generate
 	@git add --intent-to-add proto/gen
 	git diff --exit-code --stat -- proto/gen docs/api.md
 
+lock: $(VENV)/.dev
+	deploy/lock $(ARGS)
+
 chaos: $(VENV)/.dev
 	scripts/need redis-server
 	$(BIN)/python -m tests.chaos $(ARGS)
+	$(BIN)/python -m tests.chaos --cluster $(ARGS)
 
 arena: $(VENV)/.runtime
 	$(BIN)/python -m bench.arena $(ARGS)
@@ -47,6 +51,9 @@ bench: $(VENV)/.runtime bench/node_modules
 	scripts/need redis-server
 	$(BIN)/python -m bench.speed
 	$(BIN)/python -m bench.growth
+	$(BIN)/python -m bench.lists
+	$(BIN)/python -m bench.webhooks
+	$(BIN)/python -m bench.plugin
 
 bench/node_modules: bench/package.json
 	scripts/need node
