@@ -3,21 +3,24 @@
 Nothing but an `ApiError` gets out.
 """
 
+import asyncio
 import logging
 import secrets
 import time
 from collections.abc import AsyncGenerator
-from contextlib import aclosing
 
 from google.protobuf.message import Message
 
-from facedown_service.api import handlers
+from facedown_engine import GameUnavailable
+from facedown_service.api import handlers, history
 from facedown_service.api.auth import Credentials
 from facedown_service.api.context import Context
 from facedown_service.api.enums import check_enums
 from facedown_service.api.methods import METHODS, Method
 from facedown_service.base import metrics
 from facedown_service.base.errors import ApiError, Reason
+from facedown_service.runtime.watch.pull import Pull
+from facedown_service.runtime.watch.stream import Sink, Watch
 from facedown_service.store.contract import StoreRefused, StoreUnavailable
 from facedown_service.table.callers import Caller
 from facedown_service.table.ids import is_table_id
@@ -32,12 +35,20 @@ class Dispatcher:
         self._most_calls = context.config.limits.calls
         self._calls = 0
         self._draining = False
-        self.ready = False
+        self._serving = False
         for method in METHODS:
             metrics.calls(method.name, "OK")
         for game_id in context.games:
             metrics.GAMES_STARTED.labels(game_id)
             metrics.GAMES_FINISHED.labels(game_id)
+
+    @property
+    def ready(self) -> bool:
+        return self._serving and not self._context.store.problem
+
+    @ready.setter
+    def ready(self, serving: bool) -> None:
+        self._serving = serving
 
     async def call(self, method: Method, request: Message, credentials: Credentials) -> Reply:
         started, code = time.perf_counter(), "CANCELLED"
@@ -48,7 +59,7 @@ class Dispatcher:
             code = "OK"
             return response
         except Exception as failure:
-            error = _for_caller(failure, method, request)
+            error = _for_caller(failure, method, _table_id(request))
             code = error.code_name
             raise error from None
         finally:
@@ -56,26 +67,37 @@ class Dispatcher:
             metrics.calls(method.name, code).inc()
             metrics.call_seconds(method.name).observe(time.perf_counter() - started)
 
+    def open_stream(self, method: Method, request: Message, credentials: Credentials, sink: Sink) -> "Stream":
+        """The sink gets its messages or its refusal, and neither before this has returned."""
+        stream = Stream(self, method, _table_id(request), sink)
+        self._calls += 1
+        try:
+            caller = self._admit(method, request, credentials)
+            stream.start(history.watch_table(self._context, caller, request))  # type: ignore[arg-type]
+        except Exception as failure:
+            asyncio.get_running_loop().call_soon(stream.end, failure)
+        finally:
+            self._calls -= 1
+        return stream
+
     async def stream(
         self, method: Method, request: Message, credentials: Credentials
     ) -> AsyncGenerator[Assembled, None]:
-        """It counts as a call under way until its first message, so that a rush of watches is refused too."""
-        code, opening = "CANCELLED", 1
-        self._calls += opening
+        """`open_stream`, for a transport that awaits each message."""
+        pull = Pull()
+        stream = self.open_stream(method, request, credentials, pull)
         try:
-            caller = self._admit(method, request, credentials)
-            async with aclosing(handlers.STREAMS[method.name](self._context, caller, request)) as messages:
-                async for message in messages:
-                    self._calls, opening = self._calls - opening, 0
-                    yield message
-                    del message  # An idle stream should not hold on to its last view.
-        except Exception as failure:
-            error = _for_caller(failure, method, request)
-            code = error.code_name
-            raise error from None
+            while True:
+                yield await pull.next(stream.resume)
         finally:
-            self._calls -= opening
-            metrics.calls(method.name, code).inc()
+            stream.close()
+
+    def hold_call(self) -> None:
+        """Counts one more call as under way until `release_call`, as for a reply that is not yet read."""
+        self._calls += 1
+
+    def release_call(self) -> None:
+        self._calls -= 1
 
     def drain(self) -> None:
         """Turns new calls away and ends the streams. Calls under way finish."""
@@ -92,7 +114,54 @@ class Dispatcher:
         return self._context.auth.caller(credentials, needs_token=method.name not in handlers.NEED_NO_TOKEN)
 
 
-def _for_caller(failure: Exception, method: Method, request: Message) -> ApiError:
+class Stream:
+    """A streaming call. While it opens or catches up, it counts as a call under way."""
+
+    def __init__(self, dispatcher: Dispatcher, method: Method, table_id: str, sink: Sink) -> None:
+        self._dispatcher = dispatcher
+        self._method = method
+        self._table_id = table_id
+        self._sink = sink
+        self._watch: Watch | None = None
+        self._open = True
+
+    def resume(self) -> None:
+        """For when the sink has room again."""
+        if self._watch:
+            self._watch.wake()
+
+    def close(self) -> None:
+        self._finish("CANCELLED")
+
+    def start(self, watch: Watch) -> None:
+        self._watch = watch
+        watch.open(self._sink, self)
+
+    def working(self, task: asyncio.Task[None]) -> None:
+        self._dispatcher.hold_call()
+        task.add_done_callback(lambda _: self._dispatcher.release_call())
+
+    def end(self, failure: Exception) -> None:
+        if self._open:
+            error = _for_caller(failure, self._method, self._table_id)
+            self._finish(error.code_name)
+            self._sink.fail(error)
+
+    def _finish(self, code: str) -> None:
+        if self._open:
+            metrics.calls(self._method.name, code).inc()
+        if self._watch:
+            self._watch.close()
+        self._open, self._watch = False, None
+
+
+def _table_id(request: Message) -> str:
+    """Fit for a log."""
+    table_id = getattr(request, "table_id", "")
+    return table_id if is_table_id(table_id) else ""
+
+
+def _for_caller(failure: Exception, method: Method, table_id: str) -> ApiError:
     if isinstance(failure, ApiError):
         return failure
     if isinstance(failure, StoreRefused):
@@ -102,8 +171,10 @@ def _for_caller(failure: Exception, method: Method, request: Message) -> ApiErro
         )
     if isinstance(failure, StoreUnavailable):
         return ApiError(Reason.TRY_AGAIN, "The store is out of reach. Repeat the call unchanged.")
+    context = {"method": method.name, "table": table_id}
+    if isinstance(failure, GameUnavailable):
+        log.error(str(failure), exc_info=failure.__cause__, extra=context)
+        return ApiError(Reason.GAME_UNAVAILABLE, str(failure))
     fault = secrets.token_hex(8)
-    table_id = getattr(request, "table_id", "")
-    context = {"fault": fault, "method": method.name, "table": table_id if is_table_id(table_id) else ""}
-    log.error("A call met a fault in the server", exc_info=failure, extra=context)
+    log.error("A call met a fault in the server", exc_info=failure, extra=context | {"fault": fault})
     return ApiError(Reason.INTERNAL, f"Fault {fault}")

@@ -6,6 +6,7 @@ from facedown_engine import envelope
 from facedown_service.api.context import Context
 from facedown_service.api.validation import read_language
 from facedown_service.base.errors import invalid_field
+from facedown_service.runtime.watch.stream import Watch, read_position
 from facedown_service.table.callers import Caller
 from facedown_service.table.permissions import ONLOOKER
 from facedown_service.table.status import require_finished
@@ -17,6 +18,11 @@ DEFAULT_PAGE_SIZE = 200
 LARGEST_PAGE_SIZE = 1000
 
 _parse_event = table_pb2.TableEvent.FromString
+
+
+def watch_table(context: Context, caller: Caller, request: api.WatchTableRequest) -> Watch:
+    language, start = read_language(request.language), read_position(request)
+    return Watch(context.repository, context.feeds, context.clock, request.table_id, caller, language, start)
 
 
 async def list_events(

@@ -8,8 +8,9 @@ import logging
 import secrets
 from collections import Counter, deque
 from collections.abc import Coroutine, Iterable, Mapping
-from typing import Any
+from typing import Any, Protocol
 
+from facedown_engine import GameUnavailable
 from facedown_service.base import metrics
 from facedown_service.base.clock import Clock
 from facedown_service.base.errors import ApiError, Reason
@@ -18,11 +19,13 @@ from facedown_service.base.shards import SHARDS, shard_of
 from facedown_service.runtime.repository import Loaded, Repository
 from facedown_service.store.contract import Store, StoreUnavailable
 from facedown_service.store.timing import timed
-from facedown_service.table.callers import SERVER
+from facedown_service.table.callers import SERVER, Caller, TokenHolder
 from facedown_service.table.model import Entry, Position, Table
+from facedown_service.table.permissions import Viewer
 from facedown_service.views.rendering import Rendering
 
 RECENT_ENTRIES = 8
+HEARTBEAT_SECONDS = 15
 POLL_SECONDS = 2
 POLL_BATCH = 200
 LEASE_MS = 6_000
@@ -36,22 +39,15 @@ def online_players(presence: Mapping[str, int], now: int) -> set[str]:
     return {player_id for player_id, lease_end in presence.items() if lease_end > now}
 
 
-class Watcher:
-    __slots__ = ("_waiting", "player_id", "token_hash")
+class Watcher(Protocol):
+    caller: Caller
+    viewer: Viewer
+    sent_at: float
+    """When its last message went, in monotonic seconds."""
 
-    def __init__(self, token_hash: bytes, player_id: str) -> None:
-        self.token_hash = token_hash
-        self.player_id = player_id
-        self._waiting: asyncio.Future[None] | None = None
+    def wake(self) -> None: ...
 
-    def wait(self) -> asyncio.Future[None]:
-        """Until the next `wake`. One that came before counts for nothing: look first, then wait."""
-        self._waiting = asyncio.get_running_loop().create_future()
-        return self._waiting
-
-    def wake(self) -> None:
-        if self._waiting and not self._waiting.done():
-            self._waiting.set_result(None)
+    def end(self, failure: Exception) -> None: ...
 
 
 class Feed:
@@ -63,6 +59,7 @@ class Feed:
         self.watchers: set[Watcher] = set()
         self.present: Counter[str] = Counter()
         """Streams here, per player id."""
+        self.spectators = 0
         self.online: tuple[str, ...] = ()
         self.heard_at = self._clock.monotonic()
         self.behind = self.refreshing = False
@@ -105,7 +102,7 @@ class Feed:
             self.wake()
 
     def wake(self) -> None:
-        for watcher in self.watchers:
+        for watcher in tuple(self.watchers):  # One may end as it wakes.
             watcher.wake()
 
 
@@ -120,21 +117,21 @@ class Feeds:
         self._streams = 0
         self._streams_of: Counter[bytes] = Counter()
         self._chores: set[asyncio.Task[None]] = set()
-        self.closed = False
+        self._closed = False
 
     def join(self, loaded: Loaded, watcher: Watcher) -> Feed:
-        self._check_room(watcher)
         table = loaded.table
         feed = self._feeds.get(table.id)
+        self._check_room(watcher, feed.spectators if feed else 0)
         if feed is None:
             feed = self._feeds[table.id] = Feed(table, self._clock)
             self._store.subscribe(table.id)
         self._streams += 1
-        self._streams_of[watcher.token_hash] += 1
+        if isinstance(watcher.caller, TokenHolder):
+            self._streams_of[watcher.caller.token_hash] += 1
         metrics.OPEN_STREAMS.inc()
         feed.watchers.add(watcher)
-        if watcher.player_id:
-            feed.present[watcher.player_id] += 1
+        self._count_in(feed, watcher.viewer)
         feed.see(loaded.presence)
         return feed
 
@@ -144,14 +141,19 @@ class Feeds:
 
     def leave(self, feed: Feed, watcher: Watcher) -> None:
         self._streams -= 1
-        _count_down(self._streams_of, watcher.token_hash)
+        if isinstance(watcher.caller, TokenHolder):
+            _count_down(self._streams_of, watcher.caller.token_hash)
         metrics.OPEN_STREAMS.dec()
         feed.watchers.remove(watcher)
-        if watcher.player_id and not _count_down(feed.present, watcher.player_id):
-            self._start(self._renew_leases([feed], announce=True, departed=watcher.player_id))
+        self._count_out(feed, watcher.viewer)
         if not feed.watchers:
             del self._feeds[feed.table_id]
             self._store.unsubscribe(feed.table_id)
+
+    def recount(self, feed: Feed, before: Viewer, after: Viewer) -> None:
+        """For a watcher who has become someone else at the table, as a user does who sits down."""
+        self._count_in(feed, after)
+        self._count_out(feed, before)
 
     def committed(self, rendering: Rendering) -> None:
         if (feed := self._feeds.get(rendering.table.id)) and rendering.entry:
@@ -163,11 +165,24 @@ class Feeds:
             self._fall_behind(feed)
 
     async def run(self) -> None:
+        await asyncio.gather(self._poll(), self._send_heartbeats())
+
+    def close(self) -> None:
+        """Ends every watch."""
+        self._closed = True
+        for watcher in [watcher for feed in self._feeds.values() for watcher in feed.watchers]:
+            watcher.end(_stopping())
+
+    async def settle(self, timeout: float) -> None:
+        if self._chores:
+            await asyncio.wait(self._chores, timeout=timeout)
+
+    async def _poll(self) -> None:
         """Renews this replica's presence leases, and notices any change whose wake was lost."""
         while True:
             await self._clock.sleep(POLL_SECONDS)
             by_shard: dict[str, list[Feed]] = {shard: [] for shard in SHARDS}
-            for feed in self._feeds.values():
+            for feed in tuple(self._feeds.values()):
                 by_shard[shard_of(feed.table_id)].append(feed)
                 if feed.head and self._clock.monotonic() - feed.heard_at > OUT_OF_TOUCH_SECONDS:
                     feed.advance(None)
@@ -177,24 +192,40 @@ class Feeds:
                 for first in range(0, len(feeds), POLL_BATCH):
                     self._start(self._renew_leases(feeds[first : first + POLL_BATCH]))
 
-    def close(self) -> None:
-        """Ends every stream."""
-        self.closed = True
-        for feed in self._feeds.values():
-            feed.wake()
+    async def _send_heartbeats(self) -> None:
+        while True:
+            await self._clock.sleep(1)
+            since = self._clock.monotonic() - HEARTBEAT_SECONDS
+            for watcher in [w for feed in self._feeds.values() for w in feed.watchers if w.sent_at <= since]:
+                watcher.wake()
 
-    async def settle(self, timeout: float) -> None:
-        if self._chores:
-            await asyncio.wait(self._chores, timeout=timeout)
-
-    def _check_room(self, watcher: Watcher) -> None:
-        limits = self._limits
-        if self._streams >= limits.streams:
+    def _check_room(self, watcher: Watcher, spectators: int) -> None:
+        limits, caller = self._limits, watcher.caller
+        free = limits.streams - self._streams
+        if self._closed:
+            raise _stopping()
+        if free <= 0:
             message = f"This replica has its limit of {limits.streams} watches open."
             raise ApiError(Reason.LIMIT_REACHED, message, retry_after_ms=1000)
-        if self._streams_of[watcher.token_hash] >= limits.streams_per_token:
+        if (
+            isinstance(caller, TokenHolder)
+            and self._streams_of[caller.token_hash] >= limits.streams_per_token
+        ):
             message = f"A token may have {limits.streams_per_token} watches open. Close one first."
             raise ApiError(Reason.LIMIT_REACHED, message)
+        if watcher.viewer.spectating and spectators >= free:
+            message = "This table's spectators have as many watches open as this replica has left."
+            raise ApiError(Reason.LIMIT_REACHED, message, retry_after_ms=1000)
+
+    def _count_in(self, feed: Feed, viewer: Viewer) -> None:
+        feed.spectators += viewer.spectating
+        if viewer.player_id:
+            feed.present[viewer.player_id] += 1
+
+    def _count_out(self, feed: Feed, viewer: Viewer) -> None:
+        feed.spectators -= viewer.spectating
+        if viewer.player_id and not _count_down(feed.present, viewer.player_id):
+            self._start(self._renew_leases([feed], announce=True, departed=viewer.player_id))
 
     async def _renew_leases(self, feeds: list[Feed], *, announce: bool = False, departed: str = "") -> None:
         now = self._clock.now()
@@ -223,7 +254,7 @@ class Feeds:
             while feed.behind:
                 feed.behind = False
                 await self._reload(feed)
-        except ApiError:
+        except (ApiError, GameUnavailable):
             feed.advance(None)  # Each watcher meets the error for itself.
         finally:
             feed.refreshing = False
@@ -252,6 +283,10 @@ class Feeds:
         # The next poll makes up for a store that was away.
         if error and not isinstance(error, StoreUnavailable):
             log.error("A watched table could not be refreshed", exc_info=error)
+
+
+def _stopping() -> ApiError:
+    return ApiError(Reason.TRY_AGAIN, "This replica is stopping. Watch again from your cursor.")
 
 
 def _count_down(counter: Counter[Any], key: object) -> int:

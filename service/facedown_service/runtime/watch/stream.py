@@ -1,28 +1,52 @@
-"""One watch. It holds only a position in the log, so a slow watcher costs no more than a fast one."""
+"""One watch. It holds only a position in the log, so a slow watcher costs no more than a fast one.
+
+While it can follow its table's feed, the commit itself sends its message. It has a task only while it
+reads the store.
+"""
 
 import asyncio
-import math
 import re
-from collections.abc import AsyncGenerator, Sequence
+from collections.abc import AsyncGenerator, Awaitable, Callable, Sequence
 from functools import lru_cache
+from typing import Protocol
 
 from facedown.v1 import table_service_pb2 as api
-from facedown_service.base.clock import Clock, Timer
-from facedown_service.base.errors import ApiError, Reason, invalid_field
+from facedown_service.base.clock import Clock
+from facedown_service.base.errors import ApiError, invalid_field
 from facedown_service.runtime.repository import LOG_PAGE, Loaded, Repository
-from facedown_service.runtime.watch.feeds import Feed, Feeds, Watcher
+from facedown_service.runtime.watch.feeds import HEARTBEAT_SECONDS, Feed, Feeds
 from facedown_service.table.callers import Caller
 from facedown_service.table.messages import set_time
-from facedown_service.table.model import STAMP_BYTES, Entry, Position
-from facedown_service.table.permissions import Viewer, member, standing_key
+from facedown_service.table.model import STAMP_BYTES, Entry, Position, Table
+from facedown_service.table.permissions import ONLOOKER, Viewer, member
 from facedown_service.views.parts import Assembled, Fields, Part
 from facedown_service.views.rendering import EVENTS, Rendering
-
-HEARTBEAT_SECONDS = 15
 
 _BEGINNING: Position = (0, "")
 _ENVELOPE = Fields(api.WatchTableResponse, "rewound", "cursor", "server_time", "online")
 _CURSOR = re.compile(f"([1-9][0-9]{{0,8}})-([0-9a-f]{{{2 * STAMP_BYTES}}})")
+
+
+class Sink(Protocol):
+    """A transport's end of one watch."""
+
+    @property
+    def has_room(self) -> bool:
+        """Asked before each message. After saying no, resume the watch when that changes."""
+
+    def send(self, message: Assembled) -> None: ...
+
+    def fail(self, error: ApiError) -> None:
+        """Comes whether or not there is room, and nothing follows it."""
+
+
+class Owner(Protocol):
+    """Whoever opened a watch."""
+
+    def working(self, task: asyncio.Task[None]) -> None:
+        """The watch is opening or catching up, until the task is done."""
+
+    def end(self, failure: Exception) -> None: ...
 
 
 def read_position(request: api.WatchTableRequest) -> Position | None:
@@ -35,91 +59,146 @@ def read_position(request: api.WatchTableRequest) -> Position | None:
 
 
 class Watch:
+    _sink: Sink
+    _owner: Owner
     _position: Position
-    _viewer: Viewer
-    _watcher: Watcher
-    _feed: Feed
-    _heartbeat_timer: Timer
 
     def __init__(
-        self, repository: Repository, feeds: Feeds, clock: Clock, table_id: str, caller: Caller, language: str
+        self,
+        repository: Repository,
+        feeds: Feeds,
+        clock: Clock,
+        table_id: str,
+        caller: Caller,
+        language: str,
+        start: Position | None = None,
     ) -> None:
         self._repository = repository
         self._feeds = feeds
-        self._table_id = table_id
-        self._caller = caller
-        self._language = language
         self._clock = clock
+        self._table_id = table_id
+        self.caller = caller
+        self._language = language
+        self._start = start
+        self.viewer = ONLOOKER
+        self._roster: tuple[object, ...] = ()
+        """That of the table at which `viewer` was found."""
+        self._feed: Feed | None = None
+        self._task: asyncio.Task[None] | None = None
         self._seen: Rendering | None = None
         """The feed's head when this watch last caught up."""
         self._stored_version = 0
         """The version that this watch last found in the store. No view may be older."""
         self._owes_view = True
+        self._rewound = False
         self._sent_online: tuple[str, ...] = ()
-        self._sent_at = self._clock.monotonic()
+        self.sent_at = clock.monotonic()
 
     async def messages(self, start: Position | None) -> AsyncGenerator[Assembled, None]:
-        await self._join(start)
-        feed = self._feed
-        self._schedule_heartbeat()
+        from facedown_service.runtime.watch.pull import Pull
+
+        self._start, pull = start, Pull()
+        pull.working, pull.end = lambda task: None, pull.fail  # type: ignore[attr-defined]
+        self.open(pull, pull)  # type: ignore[arg-type]
         try:
-            if self._viewer.player_id:
-                await self._feeds.announce(feed)
-            while not self._feeds.closed:
-                if self._owes_view or feed.head is not self._seen:
-                    if message := self._follow_feed() or await self._read_store():
-                        yield message
-                        del message  # An idle watch need not hold its last view.
-                    if self._owes_view:
-                        await asyncio.sleep(0)  # The embedded store never gives way to other calls.
-                elif feed.online != self._sent_online or self._quiet_for() >= HEARTBEAT_SECONDS:
-                    yield self._message(EVENTS.empty)
-                else:
-                    await self._watcher.wait()
-            raise ApiError(Reason.TRY_AGAIN, "This replica is stopping. Watch again from your cursor.")
+            while True:
+                yield await pull.next(self.wake)
         finally:
-            self._heartbeat_timer.cancel()
-            self._feeds.leave(feed, self._watcher)
+            self.close()
 
-    async def _join(self, start: Position | None) -> None:
-        loaded = await self._repository.load(self._table_id, self._caller)
-        table = loaded.table
-        self._viewer = loaded.viewer
-        self._position = start or table.position
-        self._watcher = Watcher(standing_key(self._caller) or b"", self._viewer.player_id)
-        self._feed = self._feeds.join(loaded, self._watcher)
-        self._stored_version = table.version
+    def open(self, sink: Sink, owner: Owner) -> None:
+        self._sink, self._owner = sink, owner
+        self._begin(self._join)
 
-    def _follow_feed(self) -> Assembled | None:
-        head = self._feed.head
-        path = self._feed.path_from(self._position)
+    def wake(self) -> None:
+        """Sends what is owed, if there is room. It never raises, as a commit calls it."""
+        feed = self._feed
+        if feed is None or self._task or not self._sink.has_room:
+            return
+        try:
+            if self._owes_view or feed.head is not self._seen:
+                if not self._follow(feed):
+                    self._begin(lambda: self._read_store(feed))
+            elif (
+                feed.online != self._sent_online
+                or self._clock.monotonic() - self.sent_at >= HEARTBEAT_SECONDS
+            ):
+                self._send(feed, EVENTS.empty)
+        except Exception as failure:
+            self.end(failure)
+
+    def end(self, failure: Exception) -> None:
+        self.close()
+        self._owner.end(failure)
+
+    def close(self) -> None:
+        if self._task:
+            self._task.cancel()
+        if feed := self._feed:
+            self._feed = None
+            self._feeds.leave(feed, self)
+
+    def _begin(self, step: Callable[[], Awaitable[None]]) -> None:
+        self._task = asyncio.create_task(self._run(step))
+        if self._owes_view:
+            self._owner.working(self._task)
+
+    async def _run(self, step: Callable[[], Awaitable[None]]) -> None:
+        try:
+            await step()
+        except Exception as failure:
+            self._task = None
+            self.end(failure)
+        else:
+            self._task = None
+            self.wake()
+
+    async def _join(self) -> None:
+        loaded = await self._repository.load(self._table_id, self.caller)
+        self._position = self._start or loaded.table.position
+        self._stored_version = loaded.table.version
+        self._identify(loaded.viewer, loaded.table)
+        self._feed = self._feeds.join(loaded, self)
+        if self.viewer.player_id:
+            await self._feeds.announce(self._feed)
+
+    def _follow(self, feed: Feed) -> bool:
+        """False if only the store can tell what comes next."""
+        head, path = feed.head, feed.path_from(self._position)
         if head is None or path is None or head.table.version < self._stored_version:
-            return None
-        viewer = self._viewer if self._viewer.spectating else member(head.table, self._caller)
-        if viewer is None or not (path or self._owes_view):
-            return None
-        self._viewer, self._seen = viewer, head
-        return self._update(head, path)
-
-    async def _read_store(self) -> Assembled | None:
-        head = self._feed.head
-        loaded = await self._load_page()
-        rewound = not self._continues(loaded)
-        if rewound:
-            self._position = _BEGINNING
-            loaded = await self._load_page()
-        if self._feed.head is None:
-            head = self._feed.restore(loaded)
+            return False
+        if not (path or self._owes_view):
+            return False
+        if _roster(head.table) != self._roster:
+            viewer = member(head.table, self.caller)
+            if viewer is None and not self._still_spectates(head.table):
+                return False
+            self._identify(viewer or self.viewer, head.table)
         self._seen = head
-        if not (loaded.entries or self._owes_view):
-            return None
-        return self._update(Rendering(loaded.table), loaded.entries, rewound=rewound)
+        self._update(feed, head, path)
+        return True
+
+    def _still_spectates(self, table: Table) -> bool:
+        return self.viewer.spectating and table.spectators_cleared == self._roster[0]
+
+    async def _read_store(self, feed: Feed) -> None:
+        head = feed.head
+        loaded = await self._load_page()
+        if not self._continues(loaded):
+            self._position, self._rewound, self._owes_view = _BEGINNING, True, True
+            loaded = await self._load_page()
+        if feed.head is None:
+            head = feed.restore(loaded)
+        if self._sink.has_room:
+            self._seen = head
+            if loaded.entries or self._owes_view:
+                self._update(feed, Rendering(loaded.table), loaded.entries)
 
     async def _load_page(self) -> Loaded:
         loaded = await self._repository.load(
-            self._table_id, self._caller, log_after=self._position[0], log_limit=LOG_PAGE
+            self._table_id, self.caller, log_after=self._position[0], log_limit=LOG_PAGE
         )
-        self._viewer = loaded.viewer
+        self._identify(loaded.viewer, loaded.table)
         self._stored_version = loaded.table.version
         return loaded
 
@@ -128,33 +207,30 @@ class Watch:
             return loaded.entries[0].parent_stamp == self._position[1]
         return self._position == loaded.table.position
 
-    def _update(self, rendering: Rendering, entries: Sequence[Entry], *, rewound: bool = False) -> Assembled:
+    def _identify(self, viewer: Viewer, table: Table) -> None:
+        before, self.viewer, self._roster = self.viewer, viewer, _roster(table)
+        if self._feed and viewer != before:
+            self._feeds.recount(self._feed, before, viewer)
+
+    def _update(self, feed: Feed, rendering: Rendering, entries: Sequence[Entry]) -> None:
         if entries:
             self._position = entries[-1].version, entries[-1].stamp
-        events = rendering.events(entries, self._viewer.seat, self._language)
+        events = rendering.events(entries, self.viewer.seat, self._language)
         self._owes_view = self._position[0] < rendering.table.version
         if self._owes_view:
-            return self._message(events, rewound=rewound)
-        return self._message(rendering.view(self._viewer, self._language), events, rewound=rewound)
+            self._send(feed, events)
+        else:
+            self._send(feed, rendering.view(self.viewer, self._language), events)
 
-    def _message(self, *content: Part, rewound: bool = False) -> Assembled:
-        self._sent_online, self._sent_at = self._feed.online, self._clock.monotonic()
-        cursor, envelope = _envelope(self._position, self._sent_online, self._clock.now(), rewound)
-        return Assembled((*content, envelope), cursor)
+    def _send(self, feed: Feed, *content: Part) -> None:
+        cursor, envelope = _envelope(self._position, feed.online, self._clock.now(), self._rewound)
+        self._sent_online, self.sent_at, self._rewound = feed.online, self._clock.monotonic(), False
+        self._sink.send(Assembled((*content, envelope), cursor))
 
-    def _quiet_for(self) -> float:
-        return self._clock.monotonic() - self._sent_at
 
-    def _schedule_heartbeat(self) -> None:
-        """Keeps one timer for the heartbeat, which an ordinary message need not touch."""
-        left = HEARTBEAT_SECONDS - self._quiet_for()
-        if left <= 0:
-            self._watcher.wake()
-            left = HEARTBEAT_SECONDS
-        # On a whole second, so that one turn of the loop sends many heartbeats.
-        now = self._clock.monotonic()
-        delay = math.ceil(now + left + 0.01) - now
-        self._heartbeat_timer = self._clock.call_later(delay, self._schedule_heartbeat)
+def _roster(table: Table) -> tuple[object, ...]:
+    """All in a table that decides who a caller is there."""
+    return table.spectators_cleared, table.players, table.host
 
 
 @lru_cache(maxsize=64)
