@@ -13,7 +13,7 @@ Figures = dict[str, float]
 
 @dataclass(frozen=True, kw_only=True)
 class Load:
-    wire: Literal["peer", "grpc", "rest", "connect"]
+    wire: Literal["peer", "grpc", "rest", "connect", "socket", "socket-json"]
     mode: Literal["busy", "idle", "soak"] = "busy"
     """Playing flat out; only watching; or playing while memory is sampled."""
     game: str = "criminal_dance"

@@ -60,7 +60,10 @@ def facedown(store: Process | None) -> Iterator[Process]:
         kept = ["--redis", redis_url(store)] if store else ["--data", f"{folder}/tables.db"]
         command = [str(Path(sys.executable).with_name("facedown")), *flags.split(), *kept]
         with _started(command, r"HTTP +http://(\S+)\n +gRPC +(\S+)\n") as (pid, found):
-            yield Process(pid, {"rest": found[1], "connect": found[1], "grpc": found[2]})
+            yield Process(
+                pid,
+                dict.fromkeys(("rest", "connect", "socket", "socket-json"), found[1]) | {"grpc": found[2]},
+            )
 
 
 @contextmanager

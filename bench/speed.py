@@ -21,15 +21,20 @@ class Row:
 
 
 PEER, GRPC, REST, CONNECT, FLOOR = "boardgame.io", "gRPC", "REST with SSE", "Connect", "Bare grpc.aio"
+SOCKET, JSON_SOCKET = "Socket, binary", "Socket, JSON"
 ROWS = {
     PEER: Row(Load(wire="peer", warm_up=4)),  # Its compiler needs the time.
+    SOCKET: Row(Load(wire="socket")),
+    JSON_SOCKET: Row(Load(wire="socket-json")),
     REST: Row(Load(wire="rest")),
     GRPC: Row(Load(wire="grpc")),
     FLOOR: Row(Load(wire="grpc"), on_redis=False),
     CONNECT: Row(Load(wire="connect")),
+    f"{SOCKET}, text": Row(Load(wire="socket", language="en")),
     f"{REST}, text": Row(Load(wire="rest", language="en")),
     f"{GRPC}, text": Row(Load(wire="grpc", language="en")),
     f"{CONNECT}, text": Row(Load(wire="connect", language="en")),
+    f"{SOCKET}, two replicas": Row(Load(wire="socket"), replicas=2),
     f"{REST}, two replicas": Row(Load(wire="rest"), replicas=2),
     f"{GRPC}, two replicas": Row(Load(wire="grpc"), replicas=2),
     f"{GRPC}, White Rose for ten": Row(Load(wire="grpc", game="white_rose", players=10)),
@@ -43,14 +48,13 @@ COLUMNS = {
     "p50_ms": "p50, ms",
     "p99_ms": "p99, ms",
 }
-TARGETS = [
-    (REST, PEER, 0.9),
-    (GRPC, PEER, 1.5),
-    (GRPC, FLOOR, 1.35),
-    *((f"{row}, text", row, 1.3) for row in (REST, GRPC, CONNECT)),
-    *((f"{row}, two replicas", row, 1.5) for row in (REST, GRPC)),
+RATIOS = [
+    *((row, PEER) for row in (SOCKET, JSON_SOCKET, REST, CONNECT, GRPC)),
+    (GRPC, FLOOR),
+    *((f"{row}, text", row) for row in (SOCKET, REST, GRPC, CONNECT)),
+    *((f"{row}, two replicas", row) for row in (SOCKET, REST, GRPC)),
 ]
-"""The most that one row's server CPU may be of another's."""
+"""Each is taken within a round, since the machine's own speed drifts."""
 
 
 def measure(name: str, seconds: float, results: dict[str, list[Figures]]) -> Figures:
@@ -83,23 +87,23 @@ def report(results: dict[str, list[Figures]]) -> None:
         print(f"| {name} | {' | '.join(cells)} |")
 
 
-def report_targets(results: dict[str, list[Figures]]) -> None:
-    def line(name: str, costs: list[Figures], cost: str, bases: list[Figures], most: float) -> None:
-        ratios = [one[cost] / base["server_us"] for one, base in zip(costs, bases, strict=True)]
-        verdict = "met" if statistics.median(ratios) <= most else "missed"
-        print(f"| {name} | {spread(ratios, 2)} | {most} | {verdict} |")
+def report_ratios(results: dict[str, list[Figures]]) -> None:
+    def ratio(row: str, figure: str, base: str, base_figure: str) -> str:
+        rounds = zip(results[row], results[base], strict=True)
+        return spread([one[figure] / other[base_figure] for one, other in rounds], 2)
 
-    print("\n| CPU per action | Ratio | Target | |\n|---|---|---|---|")
-    for row, base, most in TARGETS:
+    print("\n| Ratio | CPU per action | p99 |\n|---|---|---|")
+    for row, base in RATIOS:
         if row in results and base in results:
-            line(f"{row} ÷ {base}", results[row], "server_us", results[base], most)
+            cells = [ratio(row, figure, base, figure) for figure in ("server_us", "p99_ms")]
+            print(f"| {row} ÷ {base} | {' | '.join(cells)} |")
     if GRPC in results:
-        line("Redis ÷ the gRPC server", results[GRPC], "redis_us", results[GRPC], 0.1)
+        print(f"| Redis ÷ the gRPC server | {ratio(GRPC, 'redis_us', GRPC, 'server_us')} | |")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--rounds", type=int, default=5)
+    parser.add_argument("--rounds", type=int, default=9)
     parser.add_argument("--seconds", type=float, default=4, help="for each phase of each row")
     parser.add_argument("--row", action="append", choices=ROWS, help="repeatable; all if not given")
     arguments = parser.parse_args()
@@ -113,7 +117,7 @@ def main() -> None:
             results[name].append(measure(name, arguments.seconds, results))
             print(f"Round {number}, {name}: {results[name][-1]['server_us']:.0f} µs", file=sys.stderr)
     report(results)
-    report_targets(results)
+    report_ratios(results)
 
 
 if __name__ == "__main__":

@@ -16,6 +16,15 @@ function encode(rpc, request) {
   }));
 }
 
+const toVarint = (number) => (number < 128 ? [number] : [number & 127 | 128, ...toVarint(number >> 7)]);
+const delimited = (number, body) => [Buffer.of(number << 3 | 2, ...toVarint(body.length)), body];
+
+function encodeSocketCall({ id, method, token = '', request, cancel }) {
+  const head = Buffer.of(1 << 3, ...toVarint(id), 6 << 3, cancel ? 1 : 0);
+  if (cancel) return head;
+  return Buffer.concat([head, ...delimited(2, Buffer.from(method)), ...delimited(3, Buffer.from(token)), ...delimited(5, encode(method, request))]);
+}
+
 // Each value that a field has: a number, or the bytes of a string or message.
 function values(message, wanted) {
   const found = [];
@@ -40,6 +49,11 @@ const readEntrance = (reply) => ({
   token: `${field(reply, 1)}`, tableId: `${field(reply, 2, 1, 1)}`, joinCode: `${field(reply, 2, 2, 6)}`,
 });
 
+function readSocketReply(message) {
+  const error = field(message, 3);
+  return { id: field(message, 1), reply: field(message, 2), error: error && { message: `${field(error, 2)}` } };
+}
+
 function readUpdate(message) {
   const view = field(message, 1);
   if (!view) return null;
@@ -51,4 +65,4 @@ function readUpdate(message) {
   };
 }
 
-module.exports = { encode, readEntrance, readUpdate };
+module.exports = { encode, encodeSocketCall, readEntrance, readSocketReply, readUpdate };

@@ -1,10 +1,22 @@
 // One seat's connections, for each transport. Any refusal or broken stream ends the run.
 const http = require('http');
 const http2 = require('http2');
-const { encode, readEntrance, readUpdate } = require('./protobuf');
+const WebSocket = require('ws');
+const { encode, encodeSocketCall, readEntrance, readSocketReply, readUpdate } = require('./protobuf');
 
 const SERVICE = '/facedown.v1.TableService';
 const gives = (rpc) => rpc === 'CreateTable' || rpc === 'JoinTable';
+
+const jsonEntrance = ({ token, view }) => ({ token, tableId: view.table.id, joinCode: view.you.joinCode });
+
+function jsonUpdate(view) {
+  const decision = view?.you.decision;
+  return view && {
+    version: view.table.version,
+    over: view.table.status === 'TABLE_STATUS_FINISHED',
+    decision: decision && { id: decision.id, keys: decision.choices.map((choice) => choice.key) },
+  };
+}
 
 function framed(message) {
   const head = Buffer.alloc(5);
@@ -96,9 +108,7 @@ class Rest extends Http1 {
   async call(rpc, { tableId, ...request }) {
     const path = { CreateTable: '', JoinTable: ':join', StartGame: `/${tableId}:start`, Act: `/${tableId}:act` }[rpc];
     const reply = await readAll(await this.send(this.callAt, this.agent, `/v1/tables${path}`, 'application/json', JSON.stringify(request)));
-    if (!gives(rpc)) return null;
-    const { token, view } = JSON.parse(reply);
-    return { token, tableId: view.table.id, joinCode: view.you.joinCode };
+    return gives(rpc) && jsonEntrance(JSON.parse(reply));
   }
 
   watch({ tableId, language }, onUpdate) {
@@ -109,16 +119,68 @@ class Rest extends Http1 {
       for (const event of events) {
         const data = event.slice(event.indexOf('data: ') + 6), { view, error } = JSON.parse(data);
         if (error) throw new Error(`A watch ended: ${error.message}`);
-        const decision = view?.you.decision;
-        onUpdate(view && {
-          version: view.table.version,
-          over: view.table.status === 'TABLE_STATUS_FINISHED',
-          decision: decision && { id: decision.id, keys: decision.choices.map((choice) => choice.key) },
-        }, data.length);
+        onUpdate(jsonUpdate(view), data.length);
       }
     };
     return this.follow(`/v1/tables/${tableId}:watch?language=${language}`, null, undefined, (response) => response.setEncoding('latin1').on('data', read));
   }
 }
 
-module.exports = { grpc: Grpc, connect: Connect, rest: Rest };
+// A seat keeps its socket from match to match, as the peer's seats do.
+class BinarySocket {
+  write = encodeSocketCall;
+  read = readSocketReply;
+  entrance = readEntrance;
+  update = readUpdate;
+
+  constructor(callAt, watchAt) {
+    Object.assign(this, { lastId: 0, listeners: new Map(), calls: this.connect(callAt) });
+    this.watches = watchAt === callAt ? this.calls : this.connect(watchAt);
+  }
+
+  connect(address) {
+    const socket = new WebSocket(`ws://${address}/v1/socket`, { perMessageDeflate: false });
+    socket.on('close', (code, reason) => { throw new Error(`A socket closed with ${code}: ${reason}`); });
+    socket.on('message', (data) => {
+      const { id, reply, error } = this.read(data);
+      if (error) throw new Error(error.message);
+      this.listeners.get(id)?.(reply, data.length);
+    });
+    return new Promise((resolve) => socket.on('open', () => resolve(socket)));
+  }
+
+  open(connected, method, request, listener) {
+    const id = ++this.lastId;
+    this.listeners.set(id, listener);
+    connected.then((socket) => socket.send(this.write({ id, method, token: this.token, request })));
+    return id;
+  }
+
+  call(rpc, request) {
+    return new Promise((resolve) => {
+      const id = this.open(this.calls, rpc, request, (reply) => {
+        this.listeners.delete(id);
+        resolve(gives(rpc) && this.entrance(reply));
+      });
+    });
+  }
+
+  watch(request, onUpdate) {
+    const id = this.open(this.watches, 'WatchTable', request, (reply, bytes) => onUpdate(this.update(reply), bytes));
+    return () => {
+      this.listeners.delete(id);
+      this.watches.then((socket) => socket.send(this.write({ id, cancel: true })));
+    };
+  }
+
+  closeSpareConnection() {}
+}
+
+class JsonSocket extends BinarySocket {
+  write = JSON.stringify;
+  read = (data) => JSON.parse(data.toString('latin1'));
+  entrance = jsonEntrance;
+  update = ({ view }) => jsonUpdate(view);
+}
+
+module.exports = { grpc: Grpc, connect: Connect, rest: Rest, socket: BinarySocket, 'socket-json': JsonSocket };
