@@ -10,12 +10,13 @@ from facedown_service.api.methods import SERVICE
 from facedown_service.base.errors import Reason
 from facedown_service.transports.http.failures import HTTP_STATUS
 from facedown_service.transports.http.routes import ROUTES, Route
-from scripts.describe_api.protos import REASONS, Protos, Type, map_value
+from scripts.describe_api.protos import REASONS, SOCKET_CALL, SOCKET_REPLY, WEBHOOK, Protos, Type, map_value
 
 _PREFACE = """\
 Fields have their JSON names here. The protos and the comments below spell them in snake_case, and a \
 request may use either. In JSON a `Duration` is a string such as `"1.5s"`, and a `Timestamp` an RFC 3339 \
-string. [HTTP](http.md) has what is particular to REST, Connect and gRPC-Web."""
+string, a `FieldMask` a string such as `"hints,botDelay"`, and a `Struct` any object. [HTTP](http.md) has \
+what is particular to REST, Connect, gRPC-Web and the socket."""
 
 
 def describe(protos: Protos) -> str:
@@ -29,7 +30,7 @@ def _blocks(protos: Protos) -> Iterator[str]:
     yield _PREFACE
     yield f"## Calls\n\nThe gRPC service is `{SERVICE.full_name}`."
     yield _table(("Call", "REST"), ((_link(route.method.name), _address(route)) for route in ROUTES))
-    shown: set[Type] = {REASONS}
+    shown: set[Type] = {REASONS, SOCKET_CALL, SOCKET_REPLY, WEBHOOK}
     for route in ROUTES:
         method = route.method.descriptor
         shown |= {method.input_type, method.output_type}
@@ -40,6 +41,11 @@ def _blocks(protos: Protos) -> Iterator[str]:
             protos, method.output_type, "Stream field" if route.method.streams else "Reply field"
         )
     yield from _errors(protos)
+    yield "## The socket"
+    yield from _message(protos, SOCKET_CALL, f"{SOCKET_CALL.name} field")
+    yield from _message(protos, SOCKET_REPLY, f"{SOCKET_REPLY.name} field")
+    yield "## Webhooks as they are posted"
+    yield from _message(protos, WEBHOOK, f"{WEBHOOK.name} field")
     for package in sorted({file.package for file in protos.files}, key=lambda name: (name.count("."), name)):
         files = [file for file in protos.files if file.package == package]
         yield f"## Types of `{package}`"
@@ -88,7 +94,7 @@ def _type(field: FieldDescriptor) -> str:
     if value := map_value(field):
         return f"map of {_type(value)}"
     if named := field.message_type or field.enum_type:
-        name = named.name if named.file.package == "google.protobuf" else _link(_title(named))
+        name = named.name if named.file.package.startswith("google.") else _link(_title(named))
     else:
         name = (
             FieldDescriptorProto.Type.DESCRIPTOR.values_by_number[field.type]

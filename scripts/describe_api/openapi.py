@@ -7,9 +7,19 @@ from typing import Any
 
 from google.protobuf.descriptor import Descriptor, EnumDescriptor, FieldDescriptor
 
+from facedown_service.api.handlers import NEED_NO_TOKEN
 from facedown_service.api.methods import SERVICE
 from facedown_service.transports.http.routes import ROUTES, Route
-from scripts.describe_api.protos import REASONS, Protos, map_value, oneof_of
+from facedown_service.transports.http.socket import handshake
+from scripts.describe_api.protos import (
+    REASONS,
+    SOCKET_CALL,
+    SOCKET_REPLY,
+    WEBHOOK,
+    Protos,
+    map_value,
+    oneof_of,
+)
 
 Json = dict[str, Any]
 
@@ -18,16 +28,16 @@ _SCALARS: dict[int, Json] = {
     FieldDescriptor.TYPE_BOOL: {"type": "boolean"},
     FieldDescriptor.TYPE_INT32: {"type": "integer", "format": "int32"},
     FieldDescriptor.TYPE_INT64: {"type": "string", "format": "int64"},
-    FieldDescriptor.TYPE_UINT32: {"type": "integer", "minimum": 0},
+    FieldDescriptor.TYPE_UINT32: {"type": "integer", "minimum": 0, "maximum": 2**32 - 1},
     FieldDescriptor.TYPE_FLOAT: {"type": "number", "format": "float"},
     FieldDescriptor.TYPE_DOUBLE: {"type": "number", "format": "double"},
     FieldDescriptor.TYPE_BYTES: {"type": "string", "format": "byte"},
 }
 _WELL_KNOWN: dict[str, Json] = {
     "google.protobuf.Timestamp": {"type": "string", "format": "date-time"},
-    "google.protobuf.Struct": {"type": "object"},
+    "google.protobuf.Struct": {"type": "object", "additionalProperties": True},
     "google.protobuf.FieldMask": {"type": "string", "examples": ["hints,decisionTimeout"]},
-    "google.rpc.Status": {"type": "object"},
+    "google.rpc.Status": {"$ref": "#/components/schemas/Error/properties/error"},
     "google.protobuf.Duration": {
         "type": "string",
         "pattern": r"^-?[0-9]+(\.[0-9]{1,9})?s$",
@@ -35,6 +45,17 @@ _WELL_KNOWN: dict[str, Json] = {
     },
 }
 _ERROR = "Error"
+_ACTING_AS = {
+    "name": "facedown-as",
+    "in": "header",
+    "description": 'With an admin key as the token, who is calling: "admin" or "user:" and an id.',
+    "schema": {"type": "string", "pattern": "^(admin|user:[!-~]{1,128})$"},
+}
+_SIGNATURE_HEADERS = {
+    "webhook-id": "The same each time that this post is tried.",
+    "webhook-timestamp": "When this try was sent, in seconds since 1970.",
+    "webhook-signature": 'For each of the secrets, "v1," and a signature in base64, with spaces between.',
+}
 
 
 def describe(protos: Protos) -> Json:
@@ -59,13 +80,20 @@ def describe(protos: Protos) -> Json:
         "servers": [{"url": "/"}],
         "tags": [{"name": SERVICE.name}],
         "paths": paths,
+        "webhooks": {"table": {"post": _webhook(protos)}},
+        # OpenAPI has no words for a WebSocket, and as a path it would get a client method that cannot work.
+        "x-socket": {
+            "path": handshake.PATH,
+            "call": _ref(SOCKET_CALL.full_name),
+            "reply": _ref(SOCKET_REPLY.full_name),
+        },
         "components": {
             "schemas": _schemas(protos),
             "securitySchemes": {
                 "bearer": {
                     "type": "http",
                     "scheme": "bearer",
-                    "description": "A table's token, or an API key.",
+                    "description": "A table's token, an API key or an admin key.",
                 },
                 "accessToken": {
                     "type": "apiKey",
@@ -88,10 +116,11 @@ def _operation(protos: Protos, route: Route) -> Json:
         "tags": [SERVICE.name],
         "summary": re.split(r"(?<=\.) ", comment)[0],
         "description": comment,
-        "security": [{"bearer": []}] if in_path else [{}, {"bearer": []}],
+        "security": [{"bearer": []}] if method.name not in NEED_NO_TOKEN else [{}, {"bearer": []}],
         "parameters": [
             *(_parameter(protos, field, "path") for field in in_path),
             *(_parameter(protos, field, "query") for field in in_query),
+            _ACTING_AS,
         ],
     }
     if route.has_body:
@@ -114,6 +143,27 @@ def _operation(protos: Protos, route: Route) -> Json:
     return operation
 
 
+def _webhook(protos: Protos) -> Json:
+    return {
+        "operationId": WEBHOOK.name,
+        "summary": "News of a table.",
+        "description": protos.comment(WEBHOOK.full_name),
+        "security": [],
+        "parameters": [
+            {
+                "name": name,
+                "in": "header",
+                "required": True,
+                "description": text,
+                "schema": {"type": "string"},
+            }
+            for name, text in _SIGNATURE_HEADERS.items()
+        ],
+        "requestBody": {"required": True, "content": _json_of(WEBHOOK.full_name)},
+        "responses": {"2XX": {"description": "Received. Any other answer has it tried again."}},
+    }
+
+
 def _path_fields(route: Route) -> list[FieldDescriptor]:
     return [route.method.descriptor.input_type.fields_by_name[name] for name in route.pattern.groupindex]
 
@@ -124,7 +174,7 @@ def _parameter(protos: Protos, field: FieldDescriptor, place: str) -> Json:
 
 
 def _schemas(protos: Protos) -> Json:
-    sent = _reachable(route.method.descriptor.input_type for route in ROUTES)
+    sent = _reachable([SOCKET_CALL, *(route.method.descriptor.input_type for route in ROUTES)])
     in_paths = {field for route in ROUTES for field in _path_fields(route)}
     bodiless = {route.method.descriptor.input_type for route in ROUTES if not route.has_body}
     schemas = {_ERROR: _error(protos)}
@@ -169,6 +219,8 @@ def _property(protos: Protos, field: FieldDescriptor) -> Json:
 def _type(field: FieldDescriptor) -> Json:
     if value := map_value(field):
         return {"type": "object", "additionalProperties": _type(value)}
+    if field.containing_type in (SOCKET_CALL, SOCKET_REPLY) and field.type == field.TYPE_BYTES:
+        return _WELL_KNOWN["google.protobuf.Struct"]  # In JSON the message itself stands there.
     named = field.message_type or field.enum_type
     schema = (_WELL_KNOWN.get(named.full_name) or _ref(named.full_name)) if named else _SCALARS[field.type]
     return {"type": "array", "items": schema} if field.is_repeated else schema

@@ -1,5 +1,7 @@
 """The API's types with their comments, which the generated stubs leave out."""
 
+import re
+import textwrap
 from collections.abc import Iterable, Iterator
 from importlib import import_module
 from typing import Any
@@ -14,10 +16,12 @@ from google.protobuf.descriptor import (
 )
 from google.protobuf.descriptor_pb2 import FileDescriptorProto, FileDescriptorSet
 
-from facedown.v1 import errors_pb2
+from facedown.v1 import errors_pb2, socket_pb2, webhook_pb2
 
 Type = Descriptor | EnumDescriptor
 REASONS = errors_pb2.ErrorReason.DESCRIPTOR
+WEBHOOK = webhook_pb2.Webhook.DESCRIPTOR
+SOCKET_CALL, SOCKET_REPLY = socket_pb2.SocketCall.DESCRIPTOR, socket_pb2.SocketReply.DESCRIPTOR
 
 
 class Protos:
@@ -109,4 +113,13 @@ def _name_at(file: FileDescriptorProto, path: list[int]) -> str | None:
 
 
 def _unwrapped(comment: str) -> str:
-    return "\n\n".join(" ".join(paragraph.split()) for paragraph in comment.strip().split("\n\n"))
+    """As Markdown. An indented paragraph is a list if it begins with a dash, and otherwise an example."""
+    return "\n\n".join(map(_paragraph, comment.strip().split("\n\n")))
+
+
+def _paragraph(text: str) -> str:
+    if not text.startswith("   "):
+        return " ".join(text.split())
+    if text.lstrip().startswith("- "):
+        return "\n".join("- " + " ".join(item.split()) for item in re.split(r"(?m)^ +- ", text)[1:])
+    return f"```\n{textwrap.dedent(text)}\n```"

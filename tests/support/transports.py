@@ -9,16 +9,18 @@ They never retry, and share no code with the server's transports. `headers=` add
 """
 
 import asyncio
+import itertools
 import json
 import re
 import ssl
-from contextlib import aclosing
+from contextlib import aclosing, suppress
 from functools import cache, partial
 from urllib.parse import quote
 
 import grpc
 import httpx
 import pyqwest
+import websockets
 from connectrpc.client import ConnectClient
 from connectrpc.compat import google_protobuf_binary_codec, google_protobuf_json_codec
 from connectrpc.errors import ConnectError
@@ -26,10 +28,12 @@ from connectrpc.method import IdempotencyLevel, MethodInfo, StreamType
 from connectrpc.protocol import ProtocolType
 from google.api import annotations_pb2
 from google.protobuf import any_pb2, json_format
+from google.protobuf.empty_pb2 import Empty
 from google.protobuf.message_factory import GetMessageClass
-from google.rpc import error_details_pb2, status_pb2
+from google.rpc import code_pb2, error_details_pb2, status_pb2
 
 from facedown.v1 import table_service_pb2
+from facedown.v1.socket_pb2 import SocketCall, SocketReply
 
 SERVICE = table_service_pb2.DESCRIPTOR.services_by_name["TableService"]
 TIMEOUT = 60
@@ -220,6 +224,91 @@ class ConnectRpcClient(Client):
         return Refused(error.code.name, error.message, details)
 
 
+class SocketClient(Client):
+    """Opens one WebSocket for each set of further headers, and another when it has closed."""
+
+    def __init__(self, server, binary, **options):
+        self._url = server.http.replace("http", "ws", 1) + "/v1/socket"
+        self._binary, self._options = binary, options
+        self._sockets, self._readers = {}, []
+        self._ids, self._connecting = itertools.count(1), asyncio.Lock()
+
+    async def close(self):
+        for socket, _ in self._sockets.values():
+            await socket.close()
+        await asyncio.gather(*self._readers)
+
+    async def _call(self, method, request, headers):
+        async with asyncio.timeout(TIMEOUT), aclosing(self._stream(method, request, headers)) as replies:
+            return await anext(replies)
+
+    async def _stream(self, method, request, headers):
+        call = {
+            "id": next(self._ids),
+            "method": method.name,
+            "token": headers.pop("authorization", "").removeprefix("Bearer "),
+            "acting_as": headers.pop("facedown-as", ""),
+        }
+        socket, inboxes = await self._socket(headers)
+        inbox = inboxes[call["id"]] = asyncio.Queue()
+        reply_type = GetMessageClass(method.output_type)
+        try:
+            await self._send(socket, call, request)
+            while not isinstance(reply := await inbox.get(), Refused):
+                yield (
+                    reply_type.FromString(reply)
+                    if self._binary
+                    else json_format.ParseDict(reply, reply_type())
+                )
+            raise reply
+        finally:
+            del inboxes[call["id"]]
+            if method.server_streaming:
+                await self._send(socket, {"id": call["id"], "cancel": True}, Empty())
+
+    async def _socket(self, headers):
+        key = frozenset(headers.items())
+        async with self._connecting:
+            if key not in self._sockets or self._sockets[key][0].state is not websockets.State.OPEN:
+                options = {"additional_headers": headers, "max_size": None, "proxy": None} | self._options
+                try:
+                    self._sockets[key] = await websockets.connect(self._url, **options), {}
+                except (OSError, websockets.InvalidHandshake) as error:
+                    raise Refused("UNAVAILABLE", repr(error)) from None
+                self._readers.append(asyncio.create_task(self._read(*self._sockets[key])))
+        return self._sockets[key]
+
+    async def _send(self, socket, call, request):
+        with suppress(websockets.ConnectionClosed):  # Its reader tells each call.
+            if self._binary:
+                await socket.send(SocketCall(**call, request=request.SerializeToString()).SerializeToString())
+            else:
+                await socket.send(json.dumps(call | {"request": json_format.MessageToDict(request)}))
+
+    async def _read(self, socket, inboxes):
+        with suppress(websockets.ConnectionClosed):
+            async for message in socket:
+                call_id, result = self._result(message)
+                if call_id in inboxes:
+                    inboxes[call_id].put_nowait(result)
+        await socket.wait_closed()
+        refusal = Refused("UNAVAILABLE", f"Closed with {socket.close_code}: {socket.close_reason}")
+        if socket.close_code == 1009:
+            refusal.code, refusal.reason = "RESOURCE_EXHAUSTED", "LIMIT_REACHED"
+        for inbox in inboxes.values():
+            inbox.put_nowait(refusal)
+
+    def _result(self, message):
+        if not self._binary:
+            fields = json.loads(message)
+            return fields["id"], fields["reply"] if "reply" in fields else RestClient._refused(message)
+        reply = SocketReply.FromString(message)
+        if reply.WhichOneof("result") == "reply":
+            return reply.id, reply.reply
+        error = reply.error
+        return reply.id, Refused(code_pb2.Code.Name(error.code), error.message, error.details)
+
+
 _BINARY, _JSON = google_protobuf_binary_codec(), google_protobuf_json_codec(ignore_unknown_fields=False)
 
 TRANSPORTS = {
@@ -228,5 +317,6 @@ TRANSPORTS = {
     "connect-json": partial(ConnectRpcClient, protocol=ProtocolType.CONNECT, codec=_JSON),
     "connect-binary": partial(ConnectRpcClient, protocol=ProtocolType.CONNECT, codec=_BINARY),
     "grpc-web": partial(ConnectRpcClient, protocol=ProtocolType.GRPC_WEB, codec=_BINARY),
+    "socket": partial(SocketClient, binary=True),
 }
 """By name: what makes a client from a running server."""

@@ -29,7 +29,10 @@ def from_binary(method: Method, data: bytes) -> Message:
 
 
 def from_json(method: Method, data: bytes) -> Message:
-    pairs = json_in.parse(_bounded(data))
+    return from_pairs(method, json_in.parse(_bounded(data)))
+
+
+def from_pairs(method: Method, pairs: json_in.Pairs) -> Message:
     return method.request_type(**json_in.arguments(method.descriptor.input_type, pairs))
 
 

@@ -36,6 +36,18 @@ _ZERO_RANKS = {"facedown.v1.ActRequest.number": 2, "facedown.v1.ActRequest.text"
 
 
 def parse(body: bytes) -> Pairs:
+    pairs = parse_at_any_depth(body)
+    if body.count(b"{") + body.count(b"[") > limits.JSON_DEPTH:
+        check_depth(pairs)
+    return pairs
+
+
+def check_depth(pairs: Pairs) -> None:
+    if _deeper_than(limits.JSON_DEPTH, pairs):
+        raise _too_deep()
+
+
+def parse_at_any_depth(body: bytes) -> Pairs:
     """An empty body is an empty object. A byte-order mark and UTF-16, as Windows writes, are fine."""
     try:
         text = body.decode(json.detect_encoding(body), "surrogatepass")
@@ -49,8 +61,6 @@ def parse(body: bytes) -> Pairs:
         raise invalid_field("The body", "holds a number with too many digits") from None
     except RecursionError:
         raise _too_deep() from None
-    if text.count("{") + text.count("[") > limits.JSON_DEPTH and _deeper_than(limits.JSON_DEPTH, value):
-        raise _too_deep()
     if value is not None and not isinstance(value, tuple):
         raise invalid_field("The body", "must be a JSON object")
     return value or ()
@@ -217,7 +227,7 @@ _WELL_KNOWN: dict[str, _Read] = {"Duration": _duration, "FieldMask": _field_mask
 def _enum(descriptor: EnumDescriptor) -> _Read:
     numbers = {value.name: value.number for value in descriptor.values}
 
-    def read(value: Any, path: str) -> int:
+    def read(value: Any, path: str) -> Any:
         if isinstance(value, str) and value in numbers:
             return numbers[value]
         try:
@@ -288,11 +298,10 @@ def _unknown_field(descriptor: Descriptor, prefix: str, key: str) -> ApiError:
     return invalid_field(quoted(key), f"is not a field of {prefix[:-1] or descriptor.name}; {advice}")
 
 
-def _deeper_than(depth: int, value: Any) -> bool:
-    if not isinstance(value, tuple | list):
-        return False
-    items = value if isinstance(value, list) else (item for _, item in value)
-    return depth == 0 or any(_deeper_than(depth - 1, item) for item in items)
+def _deeper_than(depth: int, value: Pairs | list[Any]) -> bool:
+    items = value if isinstance(value, list) else [item for _, item in value]
+    inner = [item for item in items if isinstance(item, (tuple, list))]
+    return depth == 0 or any(_deeper_than(depth - 1, item) for item in inner)
 
 
 def _too_deep() -> ApiError:

@@ -14,6 +14,7 @@ from facedown_service.transports.http import connect, cors, pages, routes
 from facedown_service.transports.http.exchange import NO_STORE, ClientGone, Event, Exchange, Receive, Send
 from facedown_service.transports.http.failures import Failure
 from facedown_service.transports.http.rest import Rest
+from facedown_service.transports.http.socket import handshake
 
 _TEXT_HEADERS = ((b"content-type", b"text/plain; charset=utf-8"), NO_STORE)
 
@@ -51,6 +52,8 @@ class App:
         return exchange.fail(self._no_route(verb, path))
 
     def _no_route(self, verb: str, path: str) -> Failure:
+        if path == handshake.PATH:
+            return handshake.NOT_A_HANDSHAKE
         if path in self._gets:
             allowed = "GET, HEAD"
         else:

@@ -2,6 +2,7 @@
 
 import base64
 import binascii
+import re
 from collections.abc import AsyncIterator, Callable
 from contextlib import aclosing
 from contextvars import ContextVar
@@ -41,6 +42,8 @@ _GRPC_WEB_TEXT = ("application/grpc-web-text", "application/grpc-web-text+proto"
 _GRPC_WEB_TYPES = (_GRPC_WEB, "application/grpc-web", "application/grpc-web+json", *_GRPC_WEB_TEXT)
 _UNARY_TYPES = ("application/json", "application/proto", *_GRPC_WEB_TYPES)
 _STREAM_TYPES = ("application/connect+json", "application/connect+proto", *_GRPC_WEB_TYPES)
+_AFTER_PADDING = re.compile(rb"(?<==)(?!=)")
+"""A client may encode its request piece by piece, each with padding of its own."""
 
 # No accept-encoding is passed on. A compressed reply's length would tell whoever writes part of it
 # (a line of chat, a name) and can see the traffic something of the secrets beside it.
@@ -78,6 +81,8 @@ class Connect:
         if content_type not in accepted:
             await exchange.fail(Failure.plain(415, f"Content-Type must be one of {', '.join(accepted)}."))
             return
+        if method.streams:
+            exchange.outlet.carry_watch()
         as_text = content_type in _GRPC_WEB_TEXT
         receive = exchange.receive
         if as_text:
@@ -95,7 +100,8 @@ class Connect:
                     headers[b"content-type"] = content_type.encode()
                 await exchange.start(event["status"], (*headers.items(), NO_STORE, NOSNIFF, UNBUFFERED))
             else:
-                await exchange.send(event | {"body": base64.b64encode(event["body"])} if as_text else event)
+                body = base64.b64encode(event["body"]) if as_text else event["body"]
+                await exchange.write(body, more=event.get("more_body", False))
 
         headers = [(b"content-type", (_GRPC_WEB if as_text else content_type).encode())]
         headers += [(name, exchange.header(name).encode()) for name in _PASSED_ON if name in exchange.headers]
@@ -105,8 +111,9 @@ class Connect:
 
 async def _decoded_text(exchange: Exchange) -> Receive:
     """Google's gRPC-Web client streams only in base64, which `connectrpc` does not speak."""
+    chunks = _AFTER_PADDING.split(await exchange.body(2 * limits.REQUEST_BYTES))
     try:
-        body = base64.b64decode(await exchange.body(2 * limits.REQUEST_BYTES), validate=True)
+        body = b"".join([base64.b64decode(chunk, validate=True) for chunk in chunks])
     except binascii.Error:
         raise invalid_field("The body", "is not base64, as Content-Type says") from None
     unread = [{"type": "http.request", "body": body}]

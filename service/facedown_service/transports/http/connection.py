@@ -1,13 +1,23 @@
 """uvicorn's HTTP/1.1 connection, with the bounds that it lacks on what a client can make us hold."""
 
 import asyncio
+from collections.abc import Callable, Iterable
 from math import inf
+from typing import cast
 
 import httptools
+import uvicorn
 from uvicorn.protocols.http.httptools_impl import STATUS_LINE, HttpToolsProtocol
+from uvicorn.server import ServerState
 
+from facedown_service.api.dispatch import Dispatcher
+from facedown_service.base.config import Config
 from facedown_service.base.errors import TooLarge
+from facedown_service.transports.http.cors import Cors
+from facedown_service.transports.http.exchange import OUTLET, WRITE_BYTES, Head, Header
 from facedown_service.transports.http.failures import Failure
+from facedown_service.transports.http.socket import handshake
+from facedown_service.transports.http.socket.connection import Socket
 
 HEAD_BYTES = 32 * 1024
 """The request line and the headers."""
@@ -33,10 +43,25 @@ class Connection(HttpToolsProtocol):
     _in_head = False
     _in_body = False
     _deaf = False
+    _holds_call = False
+    _watching = False
+    _on_room: Callable[[], None] | None = None
+
+    def __init__(
+        self, dispatcher: Dispatcher, config: Config, asgi: uvicorn.Config, state: ServerState
+    ) -> None:
+        super().__init__(asgi, state, {}, asyncio.get_running_loop())
+        self._dispatcher = dispatcher
+        self._config = config
 
     def connection_made(self, transport: asyncio.Transport) -> None:  # type: ignore[override]
         super().connection_made(transport)
+        transport.set_write_buffer_limits(WRITE_BYTES)
         self.read_by = self.loop.time() + IDLE_SECONDS
+
+    def connection_lost(self, exc: Exception | None) -> None:
+        super().connection_lost(exc)
+        self._release_call()
 
     def data_received(self, data: bytes) -> None:
         if self._deaf:
@@ -45,7 +70,7 @@ class Connection(HttpToolsProtocol):
         try:
             self.parser.feed_data(data)
         except httptools.HttpParserUpgrade as upgrade:
-            self._decline_upgrade(data[upgrade.args[0] :])
+            self._upgrade(data[upgrade.args[0] :])
         except httptools.HttpParserError:
             if not self._deaf:
                 self._refuse(Failure.plain(400, "This port speaks HTTP/1.1; gRPC has a port of its own."))
@@ -62,7 +87,8 @@ class Connection(HttpToolsProtocol):
             self._deaf = True
             raise _StopParsing
         super().on_message_begin()
-        self._in_head = True
+        cast(dict[str, object], self.scope)[OUTLET] = self
+        self._in_head, self._watching = True, False
         self.read_by = self.loop.time() + REQUEST_SECONDS
 
     def on_headers_complete(self) -> None:
@@ -90,17 +116,66 @@ class Connection(HttpToolsProtocol):
     def pause_writing(self) -> None:
         super().pause_writing()
         self.write_by = self.loop.time() + STALL_SECONDS
+        # A reply that is not being read still takes memory, so its call still counts.
+        if not (self._holds_call or self._watching):
+            self._holds_call = True
+            self._dispatcher.hold_call()
 
     def resume_writing(self) -> None:
         super().resume_writing()
         self.write_by = inf
+        self._release_call()
+        if self._on_room:
+            self.loop.call_soon(self._on_room)
 
-    def expire(self) -> None:
-        """Called once `read_by` or `write_by` has passed."""
+    @property
+    def has_room(self) -> bool:
+        return not self.flow.write_paused
+
+    def carry_watch(self, on_room: Callable[[], None] | None = None) -> None:
+        self._watching, self._on_room = True, on_room
+
+    def start_chunks(self, headers: Iterable[Header]) -> None:
+        self.cycle.response_started = self.cycle.chunked_encoding = True
+        lines = [b"%s: %s\r\n" % header for header in (*self.cycle.default_headers, *headers)]
+        self._write(b"%s%stransfer-encoding: chunked\r\n\r\n" % (STATUS_LINE[200], b"".join(lines)))
+
+    def write_chunk(self, data: bytes) -> None:
+        self._write(b"%x\r\n%s\r\n" % (len(data), data))
+
+    def check_deadlines(self, now: float) -> None:
+        if now <= self.read_by and now <= self.write_by:
+            return
         if (self._in_head or self._in_body) and not self._deaf:
             self._refuse(Failure.plain(408, f"The request took more than {REQUEST_SECONDS} s to arrive."))
         else:
             self.transport.abort()
+
+    def _write(self, data: bytes) -> None:
+        if not (self.cycle.disconnected or self.transport.is_closing()):
+            self.transport.write(data)
+
+    def _release_call(self) -> None:
+        if self._holds_call:
+            self._holds_call = False
+            self._dispatcher.release_call()
+
+    def _upgrade(self, rest: bytes) -> None:
+        head = Head(dict(self.scope))
+        asked = self.parser.get_method(), self.url.partition(b"?")[0], head.header(b"upgrade").lower()
+        if asked != (b"GET", handshake.PATH.encode(), "websocket"):
+            self._decline_upgrade(rest)
+        elif self.flow.write_paused:
+            self.transport.abort()  # The reply before is still unread.
+        elif isinstance(answer := handshake.answer(head, Cors(self._config.cors_origins)), Failure):
+            self._refuse(answer)
+        else:
+            self.connections.discard(self)
+            socket = Socket(self.transport, self._dispatcher, head.address(self._config), self.server_state)
+            self.transport.write(answer)
+            if rest:
+                socket.data_received(rest)
+            del self.parser, self.scope  # They refer back to us, and would keep us until a collection.
 
     def _head(self) -> bytes:
         """The request's head again, less any wish for another protocol."""

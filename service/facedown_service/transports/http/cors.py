@@ -16,10 +16,13 @@ class Cors:
     def __init__(self, origins: Iterable[str]) -> None:
         self._origins = {origin.strip().rstrip("/").lower().encode() for origin in origins} or {b"*"}
 
+    def allows(self, origin: bytes) -> bool:
+        return b"*" in self._origins or origin.lower() in self._origins
+
     def headers(self, origin: bytes) -> Sequence[Header]:
         if b"*" in self._origins:
             return (_ALLOW_ORIGIN, b"*"), _EXPOSE
-        if origin.lower() in self._origins:
+        if self.allows(origin):
             return (_ALLOW_ORIGIN, origin), _EXPOSE, _VARY
         return (_VARY,)
 

@@ -1,8 +1,8 @@
 """One request and its reply, over plain ASGI."""
 
 import zlib
-from collections.abc import Awaitable, Callable, Iterable, Sequence
-from typing import Any
+from collections.abc import Awaitable, Callable, Iterable, Iterator, Sequence
+from typing import Any, Protocol
 
 from facedown_service.api.auth import Credentials
 from facedown_service.base import limits
@@ -16,6 +16,11 @@ Receive = Callable[[], Awaitable[Event]]
 Send = Callable[[Event], Awaitable[None]]
 Header = tuple[bytes, bytes]
 
+WRITE_BYTES = 64 * 1024
+"""A connection that has more than this unsent has no room."""
+OUTLET = "facedown.outlet"
+"""Its key in a scope."""
+
 NO_STORE = (b"cache-control", b"no-store")
 NOSNIFF = (b"x-content-type-options", b"nosniff")
 UNBUFFERED = (b"x-accel-buffering", b"no")
@@ -26,16 +31,30 @@ class ClientGone(Exception):
     """The client hung up before its request was whole."""
 
 
-class Exchange:
-    __slots__ = ("cors_headers", "headers", "receive", "scope", "send")
+class Outlet(Protocol):
+    """What ASGI lacks: writing to the connection at once, without waking the request's task."""
 
-    def __init__(self, scope: Event, receive: Receive, send: Send) -> None:
+    @property
+    def has_room(self) -> bool: ...
+
+    def carry_watch(self, on_room: Callable[[], None] | None = None) -> None:
+        """Says that this reply is a watch, which counts as no call however slowly it is read."""
+
+    def start_chunks(self, headers: Iterable[Header]) -> None:
+        """Begins a reply with status 200."""
+
+    def write_chunk(self, data: bytes) -> None: ...
+
+
+class Head:
+    """What comes before a request's body."""
+
+    __slots__ = ("headers", "scope")
+
+    def __init__(self, scope: Event) -> None:
         self.scope = scope
-        self.receive = receive
-        self.send = send
         self.headers: dict[bytes, bytes] = dict(scope["headers"])
-        """Of a repeated header, the last: the one that a proxy adds."""
-        self.cors_headers: Sequence[Header] = ()
+        """Of a repeated header, the last line."""
 
     def header(self, name: bytes) -> str:
         return self.headers.get(name, b"").decode("latin-1")
@@ -58,6 +77,21 @@ class Exchange:
         return credentials_of(
             self.header(b"authorization") or authorization, self.lines(b"facedown-as"), self.address(config)
         )
+
+
+class Exchange(Head):
+    __slots__ = ("cors_headers", "receive", "send")
+
+    def __init__(self, scope: Event, receive: Receive, send: Send) -> None:
+        Head.__init__(self, scope)
+        self.receive = receive
+        self.send = send
+        self.cors_headers: Sequence[Header] = ()
+
+    @property
+    def outlet(self) -> Outlet:
+        outlet: Outlet = self.scope[OUTLET]
+        return outlet
 
     async def body(self, limit: int = limits.REQUEST_BYTES) -> bytes:
         """As it was sent, perhaps compressed."""
@@ -89,7 +123,14 @@ class Exchange:
         )
 
     def write(self, data: bytes, *, more: bool = False) -> Awaitable[None]:
+        if len(data) > WRITE_BYTES:
+            return self._write_pieces(data, more)
         return self.send({"type": "http.response.body", "body": data, "more_body": more})
+
+    async def _write_pieces(self, data: bytes, more: bool) -> None:
+        for piece in pieces(data):
+            await self.write(piece, more=True)
+        await self.write(b"", more=more)
 
     async def reply(self, status: int, headers: Iterable[Header], body: bytes) -> None:
         await self.start(status, (*headers, (b"content-length", b"%d" % len(body))))
@@ -101,6 +142,11 @@ class Exchange:
 
     async def fail(self, failure: Failure) -> None:
         await self.reply(failure.status, JSON_HEADERS + failure.headers, failure.body())
+
+
+def pieces(data: bytes) -> Iterator[bytes]:
+    """uvloop's TLS takes one write of any size without saying that it has no room for more."""
+    return (data[start : start + WRITE_BYTES] for start in range(0, len(data), WRITE_BYTES))
 
 
 def _gunzip(body: bytes) -> bytes:

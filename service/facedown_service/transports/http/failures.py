@@ -4,7 +4,7 @@ import math
 
 import msgspec
 from google.protobuf import json_format
-from google.rpc import code_pb2
+from google.rpc import code_pb2, status_pb2
 
 from facedown_service.base.errors import ApiError, TooLarge
 
@@ -18,15 +18,18 @@ HTTP_STATUS: dict[int, int] = {
     code_pb2.ABORTED: 409,
     code_pb2.RESOURCE_EXHAUSTED: 429,
     code_pb2.INTERNAL: 500,
+    code_pb2.UNIMPLEMENTED: 501,
     code_pb2.UNAVAILABLE: 503,
 }
 
 _PLAIN_CODES = {
     400: "INVALID_ARGUMENT",
+    403: "PERMISSION_DENIED",
     404: "NOT_FOUND",
     405: "UNIMPLEMENTED",
     408: "DEADLINE_EXCEEDED",
     415: "INVALID_ARGUMENT",
+    426: "INVALID_ARGUMENT",
     431: "RESOURCE_EXHAUSTED",
 }
 
@@ -40,18 +43,25 @@ class Failure(msgspec.Struct, frozen=True):
 
     @classmethod
     def of(cls, error: ApiError) -> "Failure":
-        status = 413 if isinstance(error, TooLarge) else HTTP_STATUS[error.reason.code]
-        details = tuple(json_format.MessageToDict(detail) for detail in error.to_status().details)
-        return cls(status, error.code_name, error.message, details, headers_of(error))
+        failure = cls.of_status(error.to_status())
+        status = 413 if isinstance(error, TooLarge) else failure.status
+        return msgspec.structs.replace(failure, status=status, headers=headers_of(error))
+
+    @classmethod
+    def of_status(cls, status: status_pb2.Status) -> "Failure":
+        details = tuple(json_format.MessageToDict(detail) for detail in status.details)
+        return cls(HTTP_STATUS[status.code], code_pb2.Code.Name(status.code), status.message, details)
 
     @classmethod
     def plain(cls, status: int, message: str, *headers: tuple[bytes, bytes]) -> "Failure":
         """A fault in the HTTP itself, which has no `ErrorReason`."""
         return cls(status, _PLAIN_CODES[status], message, (), headers)
 
+    def fields(self) -> dict[str, object]:
+        return {"code": self.status, "status": self.code, "message": self.message, "details": self.details}
+
     def body(self) -> bytes:
-        error = {"code": self.status, "status": self.code, "message": self.message, "details": self.details}
-        return msgspec.json.encode({"error": error})
+        return msgspec.json.encode({"error": self.fields()})
 
 
 def headers_of(error: ApiError) -> tuple[tuple[bytes, bytes], ...]:

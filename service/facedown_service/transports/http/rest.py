@@ -1,5 +1,6 @@
 """An RPC as a REST call."""
 
+from functools import partial
 from urllib.parse import parse_qsl
 
 from google.protobuf.message import Message
@@ -31,7 +32,7 @@ class Rest:
             return
         credentials = exchange.credentials(self._config, authorization)
         if method.streams:
-            await sse.serve(exchange, self._dispatcher.stream(method, request, credentials))
+            await sse.serve(exchange, partial(self._dispatcher.open_stream, method, request, credentials))
             return
         try:
             response = await self._dispatcher.call(method, request, credentials)

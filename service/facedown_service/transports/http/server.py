@@ -18,12 +18,14 @@ from facedown_service.base.config import Config, Tls
 from facedown_service.transports.http import connection
 from facedown_service.transports.http.app import App
 from facedown_service.transports.http.connection import Connection
+from facedown_service.transports.http.socket.connection import Socket
 
 SWEEP_SECONDS = 1.0
 
 
 class HttpServer:
     def __init__(self, dispatcher: Dispatcher, config: Config) -> None:
+        self._dispatcher = dispatcher
         self._config = config
         self._state = ServerState()
         self._uvicorn = uvicorn.Config(
@@ -43,7 +45,7 @@ class HttpServer:
         loop, tls = asyncio.get_running_loop(), self._config.tls
         self._uvicorn.load()
         self._listener = await loop.create_server(
-            lambda: Connection(self._uvicorn, self._state, {}, loop),
+            lambda: Connection(self._dispatcher, self._config, self._uvicorn, self._state),
             self._config.host,
             self._config.http_port,
             backlog=4096,
@@ -77,8 +79,8 @@ class HttpServer:
             task.cancel()
         await asyncio.gather(*self._state.tasks, return_exceptions=True)
 
-    def _connections(self) -> list[Connection]:
-        return cast(list[Connection], list(self._state.connections))
+    def _connections(self) -> list[Connection | Socket]:
+        return cast(list[Connection | Socket], list(self._state.connections))
 
     def _sweep(self) -> None:
         """One timer for all connections costs less than one for each request."""
@@ -87,8 +89,7 @@ class HttpServer:
         self._state.default_headers = [(b"date", formatdate(usegmt=True).encode())]
         now = loop.time()
         for each in self._connections():
-            if each.read_by < now or each.write_by < now:
-                each.expire()
+            each.check_deadlines(now)
 
 
 def _tls_context(tls: Tls) -> ssl.SSLContext:

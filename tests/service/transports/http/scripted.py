@@ -1,11 +1,38 @@
 """The real HTTP server over a dispatcher that a test scripts, for what a healthy service never does."""
 
 import asyncio
-from contextlib import asynccontextmanager
+from contextlib import aclosing, asynccontextmanager
 
 from facedown_service.base.config import Config
+from facedown_service.base.errors import ApiError
 from facedown_service.transports.http import HttpServer
 from tests.support.transports import http_client
+
+
+async def until(condition):
+    async with asyncio.timeout(30):
+        while not condition():
+            await asyncio.sleep(0.005)
+
+
+class Pump:
+    """Feeds a sink while it has room."""
+
+    def __init__(self, messages, sink):
+        self._resumed = asyncio.Event()
+        self.resume = self._resumed.set
+        self.close = asyncio.create_task(self._run(messages, sink)).cancel
+
+    async def _run(self, messages, sink):
+        try:
+            async with aclosing(messages):
+                async for message in messages:
+                    while not sink.has_room:
+                        self._resumed.clear()
+                        await self._resumed.wait()
+                    sink.send(message)
+        except ApiError as error:
+            sink.fail(error)
 
 
 class Scripted:
@@ -17,6 +44,9 @@ class Scripted:
         """What a stream gives next: a message, or an error to raise."""
         self.error = None
         """What a call raises."""
+        self.reply = None
+        """What a call returns, if not an empty message."""
+        self.held_calls = 0
         self.requests, self.callers = [], []
         self.called, self.may_answer, self.stream_closed = asyncio.Event(), asyncio.Event(), asyncio.Event()
         self.may_answer.set()
@@ -45,7 +75,7 @@ class Scripted:
         await self.may_answer.wait()
         if self.error:
             raise self.error
-        return method.response_type()
+        return self.reply or method.response_type()
 
     async def stream(self, method, request, caller):
         self._note(request, caller)
@@ -56,6 +86,15 @@ class Scripted:
             raise item
         finally:
             self.stream_closed.set()
+
+    def open_stream(self, method, request, caller, sink):
+        return Pump(self.stream(method, request, caller), sink)
+
+    def hold_call(self):
+        self.held_calls += 1
+
+    def release_call(self):
+        self.held_calls -= 1
 
     def _note(self, request, caller):
         self.requests.append(request)

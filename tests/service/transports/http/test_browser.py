@@ -17,6 +17,17 @@ WATCH = """url => {
   source.onmessage = ({ data }) => seen.push(...JSON.parse(data).events.map(e => e.said?.text ?? "joined"));
   source.addEventListener("failure", ({ data }) => seen.push(JSON.parse(data).error.details[0].reason));
 }"""
+SOCKET = """url => new Promise(resolve => {
+  const socket = new WebSocket(url), send = call => socket.send(JSON.stringify(call));
+  const request = { settings: { whiteRose: {} }, playerName: "Ann" };
+  socket.onopen = () => send({ id: 1, method: "CreateTable", request });
+  socket.onmessage = ({ data }) => {
+    const { id, reply: { token, view } } = JSON.parse(data);
+    if (id === 1) send({ id: 2, method: "WatchTable", token, request: { tableId: view.table.id } });
+    else resolve(view.table.players[0].name);
+  };
+  socket.onclose = ({ code }) => resolve(`closed with ${code}`);
+})"""
 FETCH = """async ([url, token, method]) =>
   (await fetch(url, { method, headers: { authorization: `Bearer ${token}` } })).status"""
 
@@ -47,6 +58,15 @@ def test_another_sites_event_source_outlives_a_restart(server, page):
         assert page.evaluate("seen") == ["joined", "Back", "TABLE_NOT_FOUND"]
 
 
+def test_a_page_calls_and_watches_over_the_socket_if_its_origin_is_allowed(server, page):
+    with serve("--cors-origin", "https://ours.example") as other:
+        url = other.http.replace("http", "ws") + "/v1/socket"
+        page.goto(f"{server.http}/healthz")
+        assert page.evaluate(SOCKET, url) == "closed with 1006"
+        page.goto(f"{other.http}/healthz")
+        assert page.evaluate(SOCKET, url) == "Ann"
+
+
 def test_a_move_can_be_made_from_the_api_page(server, page):
     complaints, addresses = [], []
     page.on("console", lambda message: complaints.append(message.text))
@@ -69,5 +89,11 @@ def test_a_move_can_be_made_from_the_api_page(server, page):
     expect(page.locator("#WatchTable")).to_contain_text("<b>bold</b>")
     page.click("#GetView summary")
     expect(page.locator("#GetView")).to_contain_text("One viewer's rendering of a table.")
+    page.fill("#ListTables input[name=facedown-as]", "admin")
     assert complaints == []
+    page.click("#ListTables button")
+    expect(page.locator("#ListTables")).to_contain_text("-H 'facedown-as: admin'")
+    expect(page.locator("#ListTables output")).to_have_text("403 PERMISSION_DENIED")
+    expect(page.locator("#Socket pre")).to_contain_text('{"id": 1, "method": "Act"')
+    expect(page.locator("#Webhook")).to_contain_text("Standard Webhooks")
     assert all(address.startswith(server.http) for address in addresses)

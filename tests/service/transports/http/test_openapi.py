@@ -30,6 +30,16 @@ async def test_every_rpc_is_described_with_its_comment(http):
     assert operations["AddBot"]["description"] == "Seats a bot. Host only, in the lobby."
     view = api["components"]["schemas"]["facedown.v1.View"]
     assert view["properties"]["table"]["description"] == "The same for everyone."
+    assert all("facedown-as" in [p["name"] for p in each["parameters"]] for each in operations.values())
+
+
+async def test_the_socket_and_the_webhook_are_described_as_their_json_is(http):
+    api = (await http.get("/openapi.json")).json()
+    call = api["components"]["schemas"][api["x-socket"]["call"]["$ref"].rpartition("/")[2]]
+    assert call["properties"]["request"]["type"] == "object" and "required" not in call
+    assert '```\n{"id": 1, "method": "Act"' in call["description"]
+    body = api["webhooks"]["table"]["post"]["requestBody"]["content"]["application/json"]
+    assert body["schema"]["$ref"].endswith("/facedown.v1.Webhook")
 
 
 @pytest.mark.toolchain

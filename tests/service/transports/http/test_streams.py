@@ -107,6 +107,10 @@ async def test_grpc_web_streams_in_base64_too(scripted):
     assert scripted.requests == [request]
     assert reply.headers["content-type"] == headers["content-type"]
     assert body.startswith(frame(update) + b"\x80") and b"grpc-status: 5\r\n" in body
+    pieces = b"".join(base64.b64encode(piece) for piece in (frame(request)[:5], b"\n", b"\x01t"))
+    scripted.script.put_nowait(ApiError(Reason.TABLE_NOT_FOUND, "Gone."))
+    await scripted.client.post(CONNECT_WATCH, content=pieces, headers=headers)
+    assert pieces.count(b"=") == 4 and scripted.requests == [request, request]
     assert (await scripted.client.post(CONNECT_WATCH, content="é", headers=headers)).status_code == 400
 
 

@@ -5,10 +5,11 @@ import { tryForm } from "./try.js";
 
 const api = await (await fetch("/openapi.json")).json();
 const nameOf = (schema) => schema.$ref.split("/").pop();
-const resolve = (schema) => (schema.$ref ? api.components.schemas[nameOf(schema)] : schema);
+const resolve = (schema) => schema.$ref?.split("/").slice(1).reduce((node, key) => node[key], api) ?? schema;
 
 function typeName(schema) {
   if (schema.items) return `list of ${typeName(schema.items)}`;
+  if (schema.additionalProperties?.type) return `map of ${typeName(schema.additionalProperties)}`;
   if (schema.$ref) return nameOf(schema).replace(/^facedown\.|\bv\d+\./g, "");
   return schema.examples ? `such as "${schema.examples[0]}"` : (schema.format ?? schema.type);
 }
@@ -68,6 +69,15 @@ for (const [path, operations] of Object.entries(api.paths)) {
     main.append(callSection(path, verb, operation));
   }
 }
-contents.append(element("a", { href: "#Errors" }, verbBadge(""), "Errors"));
-main.append(section("Errors", fields(api.components.schemas.Error.properties.error)));
+const [call, reply] = [api["x-socket"].call, api["x-socket"].reply].map(resolve);
+const webhook = api.webhooks.table.post;
+const topics = {
+  Errors: fields(api.components.schemas.Error.properties.error),
+  Socket: [...prose(call.description), element("h3", {}, "Call"), fields(call), element("h3", {}, "Reply"), fields(reply)],
+  Webhook: [...prose(webhook.description), fields(resolve(webhook.requestBody.content["application/json"].schema))],
+};
+for (const [id, reference] of Object.entries(topics)) {
+  contents.append(element("a", { href: `#${id}` }, verbBadge(""), id));
+  main.append(section(id, reference));
+}
 document.getElementById(location.hash.slice(1))?.scrollIntoView();

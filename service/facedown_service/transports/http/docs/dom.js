@@ -5,8 +5,15 @@ export function element(tag, properties, ...children) {
   return node;
 }
 
-/** Paragraphs, with `code` set as code. */
+const spans = (text) => text.split("`").map((part, i) => (i % 2 ? element("code", {}, part) : part));
+
+function block(text) {
+  if (text.startsWith("```")) return element("pre", { tabIndex: 0 }, text.slice(4, -4));
+  if (!text.startsWith("- ")) return element("p", {}, spans(text));
+  return element("ul", {}, text.split("\n").map((item) => element("li", {}, spans(item.slice(2)))));
+}
+
+/** Paragraphs, lists and examples, with `code` set as code. */
 export function prose(text) {
-  const spans = (paragraph) => paragraph.split("`").map((part, i) => (i % 2 ? element("code", {}, part) : part));
-  return text ? text.split("\n\n").map((paragraph) => element("p", {}, spans(paragraph))) : [];
+  return text ? text.split("\n\n").map(block) : [];
 }

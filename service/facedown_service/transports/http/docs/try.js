@@ -2,6 +2,7 @@
 
 import { element } from "./dom.js";
 
+const ACTING_AS = "facedown-as";
 const known = { language: "en", playerName: "Ann", text: "Good luck!" };
 const refills = [];
 
@@ -20,6 +21,7 @@ function learn({ token, view }) {
 function sample(schema, resolve) {
   const entries = Object.entries(schema.properties).map(([name, property]) => {
     const choice = Object.entries(resolve(property).properties ?? {}).find(([, inner]) => inner["x-oneof"]);
+    if (property["x-oneof"] && name === "text") return [name, undefined]; // An answer, not a line of chat.
     return [name, known[name] ?? (choice && !property["x-oneof"] ? { [choice[0]]: {} } : undefined)];
   });
   return JSON.stringify(Object.fromEntries(entries), null, 2);
@@ -44,14 +46,15 @@ function requestOf({ path, verb, parameters }, { token, body, ...values }) {
   for (const { name, in: place } of parameters) {
     if (place === "query" && values[name]) url.searchParams.set(name, values[name]);
   }
-  return { url, method: verb.toUpperCase(), headers: token ? { authorization: `Bearer ${token}` } : {}, body };
+  const headers = Object.entries({ authorization: token && `Bearer ${token}`, [ACTING_AS]: values[ACTING_AS] });
+  return { url, method: verb.toUpperCase(), headers: headers.filter(([, value]) => value), body };
 }
 
 function curl({ url, method, headers, body }, streams) {
   const quote = (text) => `'${String(text).replaceAll("'", "'\\''")}'`;
   return [
     `curl ${streams ? "-N " : ""}-X ${method} ${quote(url)}`,
-    headers.authorization && `-H ${quote(`authorization: ${headers.authorization}`)}`,
+    ...headers.map(([name, value]) => `-H ${quote(`${name}: ${value}`)}`),
     body && `-d ${quote(body.replace(/\n\s*/g, " "))}`,
   ]
     .filter(Boolean)
@@ -80,7 +83,7 @@ export function tryForm(call) {
   const button = element("button", {}, "Send");
   const status = element("output", {});
   const [command, reply] = [0, 1].map(() => element("pre", { tabIndex: 0 }));
-  const names = call.parameters.filter((each) => each.in !== "header").map((each) => each.name);
+  const names = call.parameters.filter((each) => each.in !== "header" || each.name === ACTING_AS).map((each) => each.name);
   const form = element(
     "form",
     {},

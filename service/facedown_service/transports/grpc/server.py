@@ -1,4 +1,4 @@
-"""gRPC, with the standard health and reflection services."""
+"""Listens for gRPC, and hands each call to dispatch."""
 
 import socket
 from contextlib import aclosing
@@ -6,9 +6,7 @@ from typing import Any, NoReturn
 from urllib.parse import unquote
 
 import grpc
-from google.protobuf.message import Message
-from grpc_health.v1 import health, health_pb2, health_pb2_grpc
-from grpc_reflection.v1alpha import reflection
+from grpc_health.v1.health_pb2_grpc import add_HealthServicer_to_server
 
 from facedown_service.api.auth import Credentials
 from facedown_service.api.dispatch import Dispatcher
@@ -18,15 +16,22 @@ from facedown_service.base.config import Config
 from facedown_service.base.errors import ApiError
 from facedown_service.transports import codec
 from facedown_service.transports.credentials import credentials_of, forwarded_address
+from facedown_service.transports.grpc import reflection
+from facedown_service.transports.grpc.health import Health
+from facedown_service.transports.grpc.unread import LARGE_BYTES, UnreadReplies
 from facedown_service.views.parts import to_binary
 
 Context = grpc.aio.ServicerContext[bytes, bytes]
 
+_PENDING_CALLS = 100_000
 _OPTIONS = {
     # Two servers could share a port in silence.
     "grpc.so_reuseport": 0,
     # Well above our own limit, whose refusal carries a reason.
     "grpc.max_receive_message_length": 16 * limits.REQUEST_BYTES,
+    # Beyond these gRPC itself cancels the calls that wait for us, with no reason and unseen by our metrics.
+    "grpc.server.max_pending_requests": _PENDING_CALLS,
+    "grpc.server.max_pending_requests_hard_limit": _PENDING_CALLS,
     # Phones keep their connection alive with a ping every 10 s.
     "grpc.keepalive_permit_without_calls": 1,
     "grpc.http2.min_ping_interval_without_data_ms": 5_000,
@@ -46,15 +51,12 @@ class GrpcServer:
         self._dispatcher = dispatcher
         self._config = config
         self._server = grpc.aio.server(options=list(_OPTIONS.items()))
-        self._health = health.aio.HealthServicer()
 
         handlers = {method.name: self._handler(method) for method in METHODS}
         self._server.add_generic_rpc_handlers(
-            [grpc.method_handlers_generic_handler(SERVICE.full_name, handlers)]
+            [grpc.method_handlers_generic_handler(SERVICE.full_name, handlers), *reflection.handlers()]
         )
-        health_pb2_grpc.add_HealthServicer_to_server(self._health, self._server)
-        services = [SERVICE.full_name, health.SERVICE_NAME, reflection.SERVICE_NAME]
-        reflection.enable_server_reflection(services, self._server)
+        add_HealthServicer_to_server(Health(dispatcher), self._server)
 
     async def start(self) -> int:
         """Returns the port. Raises `OSError` if it cannot be had."""
@@ -72,29 +74,36 @@ class GrpcServer:
                 port = self._server.add_insecure_port(address)
         except RuntimeError:
             raise OSError("gRPC could not bind it") from None
-        await self._health.set(SERVICE.full_name, health_pb2.HealthCheckResponse.SERVING)
         await self._server.start()
         return port
 
     async def report_unready(self) -> None:
-        await self._health.enter_graceful_shutdown()
+        self._dispatcher.ready = False
 
     async def stop(self, grace: float) -> None:
         await self._server.stop(grace)
 
     def _handler(self, method: Method) -> "grpc.RpcMethodHandler[Any, Any]":
+        unread = UnreadReplies(self._dispatcher, self._config.limits.calls)
+
         async def call(data: bytes, context: Context) -> bytes:
             try:
-                response = await self._dispatcher.call(
-                    method, _read(method, data), self._credentials(context)
-                )
+                with codec.reading(method):
+                    unread.check_room()
+                    request = codec.from_binary(method, data)
+                response = await self._dispatcher.call(method, request, self._credentials(context))
             except ApiError as error:
                 await _refuse(context, error)
-            return to_binary(response)
+            reply = to_binary(response)
+            if len(reply) > LARGE_BYTES:
+                unread.add(context)
+            return reply
 
         async def stream(data: bytes, context: Context) -> None:
             try:
-                messages = self._dispatcher.stream(method, _read(method, data), self._credentials(context))
+                with codec.reading(method):
+                    request = codec.from_binary(method, data)
+                messages = self._dispatcher.stream(method, request, self._credentials(context))
                 async with aclosing(messages):
                     while True:
                         await context.write((await anext(messages)).SerializeToString())
@@ -117,11 +126,6 @@ class GrpcServer:
         # A peer looks like "ipv4:127.0.0.1:5678" or "ipv6:%5B::1%5D:5678".
         address = forwarded_address(forwarded, self._config.trusted_proxies) if forwarded else ""
         return credentials_of(authorization, acting_as, address or unquote(context.peer()).partition(":")[2])
-
-
-def _read(method: Method, data: bytes) -> Message:
-    with codec.reading(method):
-        return codec.from_binary(method, data)
 
 
 async def _refuse(context: Context, error: ApiError) -> NoReturn:

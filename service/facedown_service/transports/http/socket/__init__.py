@@ -1,0 +1,1 @@
+"""Every call over one WebSocket, as socket.proto describes."""
