@@ -9,6 +9,7 @@ from facedown_service.base.clock import Clock
 from facedown_service.base.config import Config
 from facedown_service.base.errors import ApiError, Reason
 from facedown_service.runtime.lists import Lists
+from facedown_service.runtime.pacing import LongReads
 from facedown_service.runtime.repository import Repository
 from facedown_service.runtime.scheduler import Scheduler
 from facedown_service.runtime.watch.feeds import Feeds
@@ -25,6 +26,7 @@ class Context:
         self.rate_limits = RateLimits(store, config)
         self.repository = Repository(store, games, clock, config.keep_finished * 1000)
         self.lists = Lists(store, games, clock)
+        self.long_reads = LongReads(config.limits)
         self.feeds = Feeds(store, self.repository, config.limits, clock)
         self._scheduler = Scheduler(store, self.repository, clock)
         self.repository.listeners += [self.feeds, self._scheduler]
