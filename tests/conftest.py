@@ -1,9 +1,19 @@
 """The session's servers are for the tests that leave the processes alone."""
 
+import os
+from unittest.mock import patch
+
+import grpc
 import pytest
 
 from tests.support.redis import redis_server
 from tests.support.servers import serve
+
+# gRPC's own threads log each closed connection, also between tests, where pytest captures nothing. The level
+# is read once, as gRPC starts. The processes that tests run must not inherit it: they have to be quiet by
+# themselves.
+with patch.dict(os.environ, GRPC_VERBOSITY=os.environ.get("GRPC_VERBOSITY", "NONE")):
+    grpc.insecure_channel("127.0.0.1:0").close()
 
 
 @pytest.fixture(scope="session")
