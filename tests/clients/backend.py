@@ -1,0 +1,23 @@
+"""What it takes to test a backend: a server with an admin key and a plug-in game, and signed posts."""
+
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+
+from standardwebhooks import Webhook
+
+from tests.support.webhooks import SECRET_TEXT
+
+ADMIN_KEY = "an-admin-key-for-the-client-tests"
+PICNIC = Path(__file__).with_name("picnic.py")
+FLAGS = ("--sandbox", "--admin-key", ADMIN_KEY, "--game", PICNIC)
+
+
+def signed(body, age=timedelta()):
+    """A webhook's headers."""
+    sent = datetime.now(UTC) - age
+    signature = Webhook(SECRET_TEXT).sign("msg_1", sent, body)
+    return {
+        "webhook-id": "msg_1",
+        "webhook-timestamp": str(int(sent.timestamp())),
+        "webhook-signature": signature,
+    }
