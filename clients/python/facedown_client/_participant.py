@@ -101,6 +101,9 @@ class Participant:
         )
         if isinstance(answer, GameAction):
             request.action.CopyFrom(answer)
+        elif isinstance(answer, Choice) and answer.action.HasField("plugin"):
+            # A hint may suggest an answer that is not listed, and so has no key that the server knows.
+            request.action.CopyFrom(answer.action)
         elif answer is not None:
             request.choice_key = _key(answer)
         elif picked is not None:

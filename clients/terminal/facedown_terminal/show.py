@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from google.protobuf.message import Message
+from google.protobuf.struct_pb2 import Struct
 
 from facedown.v1.table_pb2 import GameInfo, Hint, TableEvent, View
 from facedown_terminal.screen import Screen, Style
@@ -44,7 +45,9 @@ def events(screen: Screen, told: Iterable[TableEvent]) -> None:
 
 
 def _marks_a_round(message: Message) -> bool:
-    """In any game, an event that opens or closes a round carries the round's number."""
+    """In a built-in game, an event that opens or closes a round carries the round's number."""
+    if isinstance(message, Struct):
+        return "kind" in message and message["kind"] == "table.new_round"
     return any(
         field.name == "round" or (isinstance(value, Message) and _marks_a_round(value))
         for field, value in message.ListFields()

@@ -177,6 +177,10 @@ export class Participant {
 function toOneof(answer: Answer): ActRequest["answer"] {
   // A key works even in a game that is newer than these stubs.
   const keyOf = (choice: Choice | string) => (typeof choice === "string" ? choice : choice.key);
+  if (typeof answer === "object" && "key" in answer && answer.action?.game.case === "plugin") {
+    // A hint may suggest an answer that is not listed, and so has no key that the server knows.
+    return { case: "action", value: answer.action };
+  }
   if (typeof answer === "string" || "key" in answer) return { case: "choiceKey", value: keyOf(answer) };
   if ("number" in answer) return { case: "number", value: answer.number };
   if ("text" in answer) return { case: "text", value: answer.text };

@@ -1,16 +1,17 @@
 import pytest
 
 from facedown_client import Client
+from tests.clients.backend import ADMIN_KEY
 from tests.clients.relay import relay_to
 
 
 @pytest.fixture
-async def relay(server):
-    async with relay_to(server.grpc) as relay:
+async def relay(backend_server):
+    async with relay_to(backend_server.grpc) as relay:
         yield relay
 
 
 @pytest.fixture
 async def client(relay):
-    async with Client(relay.address) as client:
+    async with Client(relay.address, admin_key=ADMIN_KEY) as client:
         yield client

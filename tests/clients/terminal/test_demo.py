@@ -71,3 +71,10 @@ def test_a_mistake_is_one_plain_line(server, arguments, complaint):
     result = demo(server, *arguments)
     assert (result.exit_code, result.output.count("\n")) == (1, 1)
     assert complaint in result.output
+
+
+def test_it_narrates_a_plugin_game(backend_server):
+    result = demo(backend_server, "picnic")
+    assert result.exit_code == 0
+    assert "/park" in result.output
+    assert "The game is over" in result.output

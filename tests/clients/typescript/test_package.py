@@ -6,10 +6,12 @@ from pathlib import Path
 
 import pytest
 
+from tests.clients.backend import ADMIN_KEY, signed
 from tests.support.generated import copy_protos, differing
 from tests.support.npm import installed, run
 from tests.support.servers import serve
 from tests.support.tools import ROOT
+from tests.support.webhooks import SECRET_TEXT
 
 pytestmark = [pytest.mark.toolchain, pytest.mark.timeout(600)]
 
@@ -50,14 +52,28 @@ def test_another_project_sees_the_types(project):
     run("node", tsc, "--strict", "--noEmit", "--module", "nodenext", "typed.ts", cwd=project)
 
 
-def test_the_client_in_node(project):
-    shutil.copy(HERE / "client.test.mjs", project)
-    with serve("--sandbox", "--api-key", "key-for-the-tests") as server:
-        env = {"SERVER": server.http, "API_KEY": "key-for-the-tests"}
-        report = run("node", "--test", "--test-reporter=tap", "client.test.mjs", cwd=project, env=env)
-
+def node_tests(project, file, **env):
+    shutil.copy(HERE / file, project)
+    report = run(
+        "node", "--experimental-websocket", "--test", "--test-reporter=tap", file, cwd=project, env=env
+    )
     assert "\n# fail 0\n" in report
     assert "\n# pass 0\n" not in report
+
+
+def test_the_client_in_node(project):
+    with serve("--sandbox", "--api-key", "key-for-the-tests") as server:
+        node_tests(project, "client.test.mjs", SERVER=server.http, API_KEY="key-for-the-tests")
+
+
+def test_the_socket_in_node(project, backend_server):
+    node_tests(project, "socket.test.mjs", SERVER=backend_server.http, ADMIN_KEY=ADMIN_KEY)
+
+
+def test_a_backend_in_node(project, backend_server):
+    body = '{"type": "table.changed", "data": {"record": {"joinCode": "名"}, "newer": 1}}'
+    post = json.dumps({"secret": SECRET_TEXT, "body": body, "headers": signed(body)})
+    node_tests(project, "backend.test.mjs", SERVER=backend_server.http, ADMIN_KEY=ADMIN_KEY, SIGNED_POST=post)
 
 
 @pytest.mark.parametrize("package", ["typescript", "web"])

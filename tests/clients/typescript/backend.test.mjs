@@ -1,0 +1,140 @@
+// A backend's calls, the lobby's and a plug-in game's, over both transports; and webhooks.
+import assert from "node:assert/strict";
+import { randomUUID } from "node:crypto";
+import { describe, it } from "node:test";
+import { inspect } from "node:util";
+import { Admission, Client, durationFromMs } from "facedown-client";
+import { verifyWebhook, WebhookError } from "facedown-client/webhooks";
+
+const { SERVER, ADMIN_KEY, SIGNED_POST } = process.env;
+const viewOf = async (participant) => (await participant.getView()).view;
+const namesAt = async (participant) => (await viewOf(participant)).table.players.map(({ name }) => name);
+const picnic = { gameId: "picnic", game: { case: "plugin", value: { most_guests: 1000 } } };
+
+for (const transport of ["connect", "socket"]) {
+  const client = new Client(SERVER, { adminKey: ADMIN_KEY, language: "en", timeoutMs: 60_000, transport });
+
+  describe(`over ${transport}`, () => {
+    it("users sit down without tokens, each in their language, and are listed", async () => {
+      const [userId, settings] = [randomUUID(), { gameId: "white_rose" }];
+      const ada = client.asUser(userId);
+      const own = await ada.createTable({ settings, playerName: "Ada", requestId: "interaction-1" });
+      const { tableId } = await client.asAdmin().createTable({ settings });
+      const seat = await ada.withLanguage("zh-Hant").joinTable({ tableId, playerName: "Ada" });
+
+      assert.equal(seat.token, "");
+      assert.notEqual((await seat.listEvents())[0].text, "Ada sits down.");
+      assert.equal((await seat.withLanguage("en").listEvents())[0].text, "Ada sits down.");
+      const listed = [];
+      for await (const { table } of client.asAdmin().listTables({ userId, pageSize: 1 }))
+        listed.push(table.id);
+      assert.deepEqual(listed.sort(), [tableId, own.tableId].sort());
+      assert.equal((await viewOf(client.resume(tableId, await seat.issueToken()))).you.seat, 1);
+    });
+
+    it("nothing becomes the admin by accident", async () => {
+      const admin = await client.asAdmin().createTable({ settings: picnic });
+      for (const missing of [undefined, null, "", "ada ", 7])
+        assert.throws(() => client.asUser(missing), /user id/);
+      assert.throws(() => new Client(SERVER).asAdmin(), /adminKey/);
+      await assert.rejects(client.at(admin.tableId).getView(), { reason: "BAD_TOKEN" });
+      await assert.rejects(client.asAdmin().resume(admin.tableId, "").getView(), { reason: "BAD_TOKEN" });
+      await assert.rejects(client.asUser("ada").listTables().next(), { reason: "ADMIN_ONLY" });
+      assert.ok(!inspect([client.asAdmin(), admin, admin.token], { depth: null }).includes(ADMIN_KEY));
+    });
+
+    it("settings and players change by what is named", async () => {
+      const settings = {
+        game: { case: "whiteRose", value: {} },
+        hints: true,
+        botDelay: durationFromMs(5000),
+      };
+      const ada = await client.createTable({ settings, playerName: "Ada" });
+      const labels = { title: randomUUID() };
+      const { table } = await ada.updateSettings({
+        ...picnic,
+        botDelay: undefined,
+        admission: Admission.LISTED,
+      });
+      assert.deepEqual(
+        [table.gameId, table.settings.hints, table.settings.botDelay],
+        ["picnic", true, undefined],
+      );
+      await assert.rejects(ada.updateSettings({ hunts: true }), {
+        reason: "INVALID_FIELD",
+        message: /hunts/,
+      });
+
+      await client.createTable({
+        settings: { ...picnic, admission: Admission.LISTED, labels },
+        playerName: "Alan",
+      });
+      const [open] = await client.listOpenTables({ label: `title=${labels.title}` });
+      assert.equal(open.hostName, "Alan");
+
+      const grace = await client.joinTable({ joinCode: (await viewOf(ada)).you.joinCode, playerName: "G" });
+      const { you } = await grace.updatePlayer({ name: "Grace" });
+      await ada.makeHost(you.playerId);
+      await grace.updatePlayer({ seat: 1 });
+      assert.deepEqual(await namesAt(ada), ["Grace", "Ada"]);
+    });
+
+    it("a quick match, each kind of answer, and the rematch", async () => {
+      const settings = { ...picnic, labels: { pool: randomUUID() } };
+      const ada = await client.quickMatch({ settings, playerName: "Ada" });
+      const grace = await client.quickMatch({ settings, playerName: "Grace" });
+      let events;
+      for (const answer of [
+        ({ input: { value } }) => ({ picked: [value.items[2], value.items[0].key] }),
+        () => ({ number: 0 }),
+        () => ({ text: "海邊" }),
+      ]) {
+        const { decision } = (await viewOf(ada)).you;
+        ({ events } = await ada.act(decision, answer(decision)));
+      }
+      assert.ok(events.some(({ kind }) => kind.value.plan === "apples+cheese/0/海邊"));
+
+      const again = await ada.rematch();
+      await grace.leaveTable("", { alsoRematch: true });
+      assert.deepEqual(await namesAt(again), ["Ada"]);
+    });
+
+    it("an old invitation leads to the rematch, after a game played by hints", async () => {
+      const ada = await client.createTable({ settings: { ...picnic, hints: true }, playerName: "Ada" });
+      await ada.addBot();
+      let view = await ada.startGame();
+      while (view.you.decision)
+        ({ view } = await ada.act(view.you.decision, (await ada.getHint()).suggestion));
+      const again = await ada.rematch();
+      const late = await client.joinTable({
+        joinCode: view.you.joinCode,
+        playerName: "Alan",
+        followRematch: true,
+      });
+      assert.equal(late.tableId, again.tableId);
+    });
+  });
+}
+
+it("a quick match whose reply is lost takes one seat", async () => {
+  const faults = [async (reply) => (await reply.text(), Promise.reject(new TypeError("fetch failed")))];
+  const client = new Client(SERVER, { fetch: (url, init) => fetch(url, init).then(faults.shift()) });
+  const settings = { ...picnic, labels: { pool: randomUUID() } };
+  assert.deepEqual(await namesAt(await client.quickMatch({ settings, playerName: "Ada" })), ["Ada"]);
+});
+
+it("a webhook that the standard's own library signed is parsed, unless altered or stale", async (t) => {
+  const { secret, body, headers } = JSON.parse(SIGNED_POST);
+  const now = t.mock.method(Date, "now", () => headers["webhook-timestamp"] * 1000);
+  const rotating = new Headers(headers);
+  rotating.set("webhook-signature", `v1,${"A".repeat(43)}= v2a,other ${headers["webhook-signature"]}`);
+
+  assert.equal((await verifyWebhook(secret, body, headers)).data.record.joinCode, "名");
+  assert.equal((await verifyWebhook(secret, Buffer.from(body), rotating)).type, "table.changed");
+  await assert.rejects(verifyWebhook(secret, `${body} `, headers), WebhookError);
+  await assert.rejects(verifyWebhook(secret, body, { ...headers, "webhook-id": "another" }), WebhookError);
+  await assert.rejects(verifyWebhook(secret, body, {}), WebhookError);
+  await assert.rejects(verifyWebhook("", body, headers), TypeError);
+  now.mock.mockImplementation(() => headers["webhook-timestamp"] * 1000 + 301_000);
+  await assert.rejects(verifyWebhook(secret, body, headers), /five minutes/);
+});

@@ -1,0 +1,156 @@
+// The socket against a real server, through a TCP proxy that makes a network's faults.
+import assert from "node:assert/strict";
+import { once } from "node:events";
+import { connect, createServer } from "node:net";
+import { describe, it } from "node:test";
+import { Client, Code, UnavailableError } from "facedown-client";
+
+const { SERVER, ADMIN_KEY } = process.env;
+const settings = { gameId: "criminal_dance" };
+const chatIn = (events) => events.flatMap(({ kind }) => (kind.case === "said" ? kind.value.text : []));
+
+/** Set `handshake` to "refuse" or "stall" for the sockets to come. `links` holds those that got through. */
+async function proxied(t, options) {
+  const proxy = { handshake: "pass", handshakes: 0, requests: 0, links: [] };
+  const open = [];
+  const server = createServer(async (near) => {
+    open.push(near.on("error", () => {}));
+    const [head] = await once(near, "data").catch(() => []);
+    if (!head) return;
+    const upgrades = head.includes("GET /v1/socket ");
+    proxy[upgrades ? "handshakes" : "requests"]++;
+    if (upgrades && proxy.handshake === "stall") return;
+    if (upgrades && proxy.handshake === "refuse")
+      return near.end("HTTP/1.1 403 No\r\ncontent-length: 0\r\n\r\n");
+    const far = connect(new URL(SERVER).port, "127.0.0.1").on("error", () => {});
+    const link = { cut: () => near.destroy(), toClient: (data) => near.write(data) };
+    if (upgrades) proxy.links.push(link);
+    far.on("data", (data) => link.toClient(data)).on("close", () => near.end());
+    far.write(head);
+    near.on("close", () => far.destroy()).pipe(far);
+  });
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  t.after(() => (server.close(), open.forEach((socket) => socket.destroy())));
+  const patient = { timeoutMs: 60_000, retryForMs: 120_000, adminKey: ADMIN_KEY, transport: "socket" };
+  return {
+    proxy,
+    client: new Client(`http://127.0.0.1:${server.address().port}/`, { ...patient, ...options }),
+  };
+}
+
+describe("the socket", { concurrency: true }, () => {
+  it("is not the default", async (t) => {
+    const { client, proxy } = await proxied(t, { transport: undefined });
+    await client.listGames();
+    assert.deepEqual([proxy.handshakes, proxy.requests], [0, 1]);
+  });
+
+  it("carries every caller's calls, watches and errors", async (t) => {
+    const { client, proxy } = await proxied(t);
+    const [ada, user] = await Promise.all([
+      client.createTable({ settings, playerName: "Ada" }),
+      client.asUser("on-a-socket").createTable({ settings, playerName: "Grace" }),
+    ]);
+    await assert.rejects(ada.startGame(), { reason: "WRONG_PLAYER_COUNT", code: Code.FailedPrecondition });
+    await assert.rejects(
+      async () => {
+        for await (const { view } of user.watch())
+          if (view) await client.asAdmin().at(user.tableId).deleteTable();
+      },
+      { reason: "TABLE_NOT_FOUND" },
+    );
+    assert.deepEqual([proxy.handshakes, proxy.requests], [1, 0]);
+  });
+
+  it("cancels a watch that is left", async (t) => {
+    const ada = await (await proxied(t)).client.createTable({ settings, playerName: "Ada" });
+    // A token may have only 16 open.
+    const states = new Set();
+    for (let n = 0; n < 20; n++) for await (const _ of ada.watch({ onState: (s) => states.add(s) })) break;
+    assert.deepEqual([...states], ["connecting", "live"]);
+  });
+
+  it("repeats a call whose reply is lost, and resumes its watch", async (t) => {
+    const { client, proxy } = await proxied(t);
+    const ada = await client.createTable({ settings, playerName: "Ada" });
+    const heard = [];
+    for await (const { events } of ada.watch()) {
+      heard.push(...chatIn(events));
+      if (proxy.links.length === 1) {
+        proxy.links[0].toClient = proxy.links[0].cut;
+        await ada.say("one");
+        await ada.say("two");
+      }
+      if (heard.includes("two")) break;
+    }
+    assert.deepEqual(heard, ["one", "two"]);
+  });
+
+  it("is replaced when it falls silent, long before a call's time-out", async (t) => {
+    const { client, proxy } = await proxied(t, { timeoutMs: 3_600_000 });
+    const ada = await client.createTable({ settings, playerName: "Ada" });
+    proxy.links[0].toClient = () => {};
+    await ada.say("one");
+    assert.deepEqual([chatIn(await ada.listEvents()), proxy.links.length > 1], [["one"], true]);
+  });
+
+  it("is replaced when it falls silent under a watch", async (t) => {
+    const { client, proxy } = await proxied(t);
+    const ada = await client.createTable({ settings, playerName: "Ada" });
+    for await (const { events } of ada.watch({ silenceMs: 3_600_000 })) {
+      if (chatIn(events).includes("one")) break;
+      if (proxy.links.length > 1) continue;
+      proxy.links[0].toClient = () => {};
+      await new Client(SERVER).resume(ada.tableId, ada.token).say("one");
+    }
+    assert.ok(proxy.links.length > 1);
+  });
+
+  it("holds little for a watch that nobody reads, and loses nothing", async (t) => {
+    const ada = await (await proxied(t)).client.createTable({ settings, playerName: "Ada" });
+    const lines = Array.from({ length: 400 }, (_, n) => `${n}`);
+    const [heard, states] = [[], []];
+    let said = false;
+    for await (const { events } of ada.watch({ onState: (state) => states.push(state) })) {
+      if (!said) for (const line of lines) await ada.say(line);
+      said = true;
+      if (heard.push(...chatIn(events)) >= lines.length) break;
+    }
+    assert.deepEqual([heard, states.includes("reconnecting")], [lines, true]);
+  });
+
+  it("does not repeat a request that is too large, or that cannot be written", async (t) => {
+    const { client, proxy } = await proxied(t);
+    const ada = await client.createTable({ settings, playerName: "Ada" });
+    for (const bad of [() => ada.updatePlayer({ seat: 0.5 }), () => ada.say("x".repeat(100_000))]) {
+      await assert.rejects(bad, { name: "FacedownError" });
+    }
+    assert.equal(proxy.handshakes, 1);
+  });
+
+  it("is all that is tried, unless the transport is auto", async (t) => {
+    const { client, proxy } = await proxied(t, { retryForMs: 0 });
+    proxy.handshake = "refuse";
+    await assert.rejects(client.listGames(), UnavailableError);
+    assert.equal(proxy.requests, 0);
+  });
+
+  for (const handshake of ["refuse", "stall"]) {
+    it(`gives way to Connect where a proxy will ${handshake} it`, async (t) => {
+      const { client, proxy } = await proxied(t, { transport: "auto", retryForMs: 0 });
+      proxy.handshake = handshake;
+      const ada = await client.createTable({ settings, playerName: "Ada" });
+      for await (const { view } of ada.watch()) if (view) break;
+      assert.equal(proxy.handshakes, 1);
+    });
+  }
+
+  it("is kept when the server was merely down", async (t) => {
+    const { client, proxy } = await proxied(t, {
+      transport: "auto",
+      fetch: () => ((proxy.handshake = "pass"), Promise.reject(new TypeError("fetch failed"))),
+    });
+    proxy.handshake = "refuse";
+    assert.ok((await client.listGames()).length);
+  });
+});
