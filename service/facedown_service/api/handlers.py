@@ -1,18 +1,25 @@
 """Which function serves each RPC."""
 
-from collections.abc import AsyncGenerator, Awaitable, Callable, Mapping
+from collections.abc import Awaitable, Callable, Mapping
 from typing import Any
 
-from facedown_service.api import history, lobby, play, players
+from facedown_service.api import admin, history, joining, lobby, matchmaking, play, players
 from facedown_service.api.context import Context
+from facedown_service.runtime.watch.stream import Watch
 from facedown_service.table.callers import Caller
-from facedown_service.views.parts import Assembled, Reply
+from facedown_service.views.parts import Reply
 
 CALLS: Mapping[str, Callable[[Context, Caller, Any], Awaitable[Reply]]] = {
     "ListGames": lobby.list_games,
-    "CreateTable": lobby.create_table,
-    "JoinTable": lobby.join_table,
-    "LeaveTable": lobby.leave_table,
+    "CreateTable": joining.create_table,
+    "JoinTable": joining.join_table,
+    "ListOpenTables": matchmaking.list_open_tables,
+    "QuickMatch": matchmaking.quick_match,
+    "ListTables": admin.list_tables,
+    "IssueToken": admin.issue_token,
+    "UpdateSettings": lobby.update_settings,
+    "UpdatePlayer": players.update_player,
+    "LeaveTable": players.leave_table,
     "AddBot": lobby.add_bot,
     "StartGame": lobby.start_game,
     "Rematch": lobby.rematch,
@@ -26,7 +33,7 @@ CALLS: Mapping[str, Callable[[Context, Caller, Any], Awaitable[Reply]]] = {
     "ListEvents": history.list_events,
     "GetReplay": history.get_replay,
 }
-STREAMS: Mapping[str, Callable[[Context, Caller, Any], AsyncGenerator[Assembled, None]]] = {
-    "WatchTable": play.watch_table,
+STREAMS: Mapping[str, Callable[[Context, Caller, Any], Watch]] = {
+    "WatchTable": history.watch_table,
 }
-NEED_NO_TOKEN = frozenset({"ListGames", "CreateTable", "JoinTable"})
+NEED_NO_TOKEN = frozenset({"ListGames", "CreateTable", "JoinTable", "ListOpenTables", "QuickMatch"})

@@ -1,21 +1,16 @@
-"""The RPCs that open a table, fill it, start it and close it."""
-
-import copy
-from collections.abc import Awaitable, Callable
+"""The RPCs that set a table up, start it, open its rematch and close it."""
 
 from facedown.v1 import table_pb2
 from facedown.v1 import table_service_pb2 as api
 from facedown_service.api.context import Context
-from facedown_service.api.validation import check_settings, read_language, read_name
+from facedown_service.api.settings import check_game, check_seats, check_values, read_mask
+from facedown_service.api.validation import read_language, read_name
 from facedown_service.base.effects import Erase
-from facedown_service.base.errors import ApiError, Reason
-from facedown_service.base.shards import shard_of
-from facedown_service.runtime.idempotency import Repeat, RequestId
-from facedown_service.table import seating, turns
-from facedown_service.table.callers import SERVER, Caller, TokenHolder
+from facedown_service.table import budgets, seating, settings, turns
+from facedown_service.table.callers import SERVER, Caller
 from facedown_service.table.draft import Draft
-from facedown_service.table.ids import hash_token, new_token, random_shard, read_join_code
-from facedown_service.table.permissions import Viewer
+from facedown_service.table.model import Origin
+from facedown_service.table.permissions import Viewer, require_admin, require_may_set
 from facedown_service.views.narrator import game_info
 from facedown_service.views.rendering import Rendering
 
@@ -27,73 +22,29 @@ async def list_games(
     return api.ListGamesResponse(games=[game_info(game, language) for game in context.games.values()])
 
 
-async def create_table(
-    context: Context, caller: Caller, request: api.CreateTableRequest
-) -> api.CreateTableResponse:
-    key_hash = context.auth.require_api_key(caller)
+async def update_settings(
+    context: Context, caller: Caller, request: api.UpdateSettingsRequest
+) -> api.UpdateSettingsResponse:
     language = read_language(request.language)
-    if request.settings.rig.ListFields():
-        context.require_sandbox("accepts settings.rig")
-    game = check_settings(request.settings, context.games)
-    name = request.player_name and read_name(request.player_name, "player_name")
-    request_id = RequestId.of(request, key_hash, shard=None)
+    named = read_mask(request.update_mask)
+    given = settings.merged(table_pb2.Settings(), request.settings, named)
+    named_game = check_game(given, context.games) if "game_id" in named else None
 
-    async def create(token_hash: bytes) -> Rendering:
-        def open_table() -> Draft:
-            shard = request_id.shard if request_id else random_shard()
-            draft = seating.open_table(shard, game, request.settings, context.clock.now())
-            seating.seat_host(draft, name, token_hash)
-            return draft
+    def update(draft: Draft, viewer: Viewer) -> None:
+        viewer.require_host("change the settings")
+        table = draft.table
+        game = named_game or table.game
+        wanted = settings.as_stored(settings.merged(table.settings, given, named), game)
+        changed = settings.differences(table.settings, wanted)
+        require_may_set(caller, table.settings, wanted)
+        check_values(context, caller, settings.merged(table_pb2.Settings(), wanted, changed))
+        if not table.started_at:
+            check_seats(wanted, table.rig or table_pb2.Rig(), game)
+        settings.update(draft, game, wanted, named, language)
+        budgets.spend(draft, budgets.SETTINGS)
 
-        await context.rate_limits.count_creation(caller)
-        return await context.repository.create(open_table, request_id)
-
-    token, view = await _admit(context, create, request_id, language)
-    return api.CreateTableResponse(token=token, view=view)
-
-
-async def join_table(
-    context: Context, caller: Caller, request: api.JoinTableRequest
-) -> api.JoinTableResponse:
-    language = read_language(request.language)
-    code = read_join_code(request.join_code)
-    name = "" if request.spectate else read_name(request.player_name, "player_name")
-    meant = copy.copy(request)
-    meant.join_code, meant.player_name = code or "", name
-    request_id = RequestId.of(meant, b"", code and shard_of(code))
-
-    async def join(token_hash: bytes) -> Rendering:
-        def enter(draft: Draft, _: Viewer) -> None:
-            if draft.table.join_code != code:
-                raise _no_such_code()
-            if request.spectate:
-                seating.admit_spectator(draft, token_hash, context.config.limits.spectators)
-            else:
-                seating.seat_person(draft, name, token_hash)
-
-        table_id = code and await context.repository.find_table(code)
-        await context.rate_limits.count_join_code(caller, wrong=not table_id)
-        if not table_id:
-            raise _no_such_code()
-        return await context.repository.update(table_id, SERVER, enter, request_id)
-
-    token, view = await _admit(context, join, request_id, language)
-    return api.JoinTableResponse(token=token, view=view)
-
-
-async def leave_table(
-    context: Context, caller: Caller, request: api.LeaveTableRequest
-) -> api.LeaveTableResponse:
-    def leave(draft: Draft, viewer: Viewer) -> None:
-        viewer.require_member("leave; a spectator just stops watching")
-        if request.player_id in ("", viewer.player_id):
-            seating.leave(draft, viewer.seat)
-        else:
-            viewer.require_host("remove someone else")
-            seating.remove(draft, seating.seat_of(draft.table, request.player_id))
-
-    await context.repository.update(request.table_id, caller, leave)
-    return api.LeaveTableResponse()
+    rendering = await context.repository.update(request.table_id, caller, update)
+    return api.UpdateSettingsResponse(view=rendering.message_for(caller, language))
 
 
 async def add_bot(context: Context, caller: Caller, request: api.AddBotRequest) -> api.AddBotResponse:
@@ -102,7 +53,8 @@ async def add_bot(context: Context, caller: Caller, request: api.AddBotRequest) 
 
     def add(draft: Draft, viewer: Viewer) -> None:
         viewer.require_host("add a bot")
-        seating.seat_bot(draft, name, request.level)
+        seating.seat_bot(draft, name, request.level, language)
+        budgets.spend(draft, budgets.BOTS)
 
     rendering = await context.repository.update_once(request, caller, add)
     return api.AddBotResponse(view=rendering.message_for(caller, language))
@@ -126,11 +78,15 @@ async def rematch(context: Context, caller: Caller, request: api.RematchRequest)
 
     def open_rematch(draft: Draft, viewer: Viewer) -> None:
         viewer.require_member("ask for a rematch")
-        seating.open_rematch(draft, context.games[draft.table.game.id])
+        if draft.table.origin is Origin.ADMIN and not draft.table.rematch_id:
+            require_admin(caller, "open the rematch of a table that an admin created")
+        seating.open_rematch(draft, context.games[draft.table.game.id], viewer.seat)
 
     # Once there is a rematch, it alone judges the caller.
     finished = (await context.repository.load(request.table_id, SERVER)).table
     if not finished.rematch_id:
+        await context.repository.dry_run(request.table_id, caller, open_rematch)
+        await context.rate_limits.count_creation(caller)
         finished = (await context.repository.update(request.table_id, caller, open_rematch)).table
     loaded = await context.repository.load(finished.rematch_id, caller)
     loaded.viewer.require_member("ask for a rematch")
@@ -146,28 +102,3 @@ async def delete_table(
 
     await context.repository.update(request.table_id, caller, delete)
     return api.DeleteTableResponse()
-
-
-async def _admit(
-    context: Context,
-    admit: Callable[[bytes], Awaitable[Rendering]],
-    request_id: RequestId | None,
-    language: str,
-) -> tuple[str, table_pb2.View]:
-    """Lets a new token in, or for a repeated call finds the first one's. Returns it, with its view."""
-    token = request_id.token if request_id else new_token()
-    try:
-        await context.repository.raise_if_repeat(request_id)
-        rendering = await admit(hash_token(token))
-    except Repeat as repeat:
-        token = repeat.token
-        rendering = Rendering((await context.repository.load(repeat.table_id, _holder(token))).table)
-    return token, rendering.message_for(_holder(token), language)
-
-
-def _holder(token: str) -> TokenHolder:
-    return TokenHolder(hash_token(token), address="")
-
-
-def _no_such_code() -> ApiError:
-    return ApiError(Reason.TABLE_NOT_FOUND, "No table has that join_code, or it has expired.")

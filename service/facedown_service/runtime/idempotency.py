@@ -3,21 +3,29 @@
 import copy
 import hashlib
 import hmac
+import re
 import secrets
 import uuid
 from typing import TypeAlias
 
 from facedown.v1 import table_service_pb2 as api
+from facedown_service.base import limits
 from facedown_service.base.errors import ApiError, Reason, invalid_field
 from facedown_service.base.shards import shard_for
 from facedown_service.runtime.formats import pack_receipt, unpack_receipt
 from facedown_service.store.contract import Receipt
+from facedown_service.table.callers import Backend, Caller
 from facedown_service.table.ids import token_from
 from facedown_service.table.model import KeptRequest
+from facedown_service.table.permissions import standing_key
 
 REPEATABLE_FOR_MS = 10 * 60 * 1000
 
-Repeatable: TypeAlias = api.CreateTableRequest | api.JoinTableRequest | api.AddBotRequest | api.SayRequest
+_BACKEND_REQUEST_ID = re.compile(f"[!-~]{{1,{limits.BACKEND_REQUEST_ID_LENGTH}}}")
+
+Repeatable: TypeAlias = (
+    api.CreateTableRequest | api.JoinTableRequest | api.QuickMatchRequest | api.AddBotRequest | api.SayRequest
+)
 
 
 class Repeat(Exception):
@@ -32,19 +40,30 @@ class Repeat(Exception):
 class RequestId:
     """One call that has a request id. The store sees only hashes keyed by that id."""
 
-    def __init__(self, request: Repeatable, caller_hash: bytes, shard: str | None) -> None:
-        self._id = _read_request_id(request.request_id)
+    def __init__(self, request: Repeatable, secret: bytes, scope: bytes, shard: str | None) -> None:
+        self._id = secret
         method = request.DESCRIPTOR.name.encode()
-        name = self._keyed(b"key", method, caller_hash)[:16].hex()
+        name = self._keyed(b"key", method, scope)[:16].hex()
         self.shard = shard or shard_for(name)
         self.key = self.shard + name
         self._fingerprint = self._keyed(b"request", _essence(request))[:16]
         self._salt = secrets.token_bytes(16)
 
     @classmethod
-    def of(cls, request: Repeatable, caller_hash: bytes, shard: str | None) -> "RequestId | None":
-        """Without a shard, the request id picks one."""
-        return cls(request, caller_hash, shard) if request.request_id else None
+    def of(
+        cls, request: Repeatable, caller: Caller, key_hash: bytes, shard: str | None
+    ) -> "RequestId | None":
+        """It counts for the token or API key with that hash, or for whoever a backend is acting as.
+
+        Without a shard, the request id picks one.
+        """
+        if not request.request_id:
+            return None
+        if isinstance(caller, Backend):
+            return cls(
+                request, _read_backends_id(request.request_id), standing_key(caller) or b"admin", shard
+            )
+        return cls(request, _read_uuid(request.request_id), key_hash, shard)
 
     @property
     def token(self) -> str:
@@ -67,7 +86,15 @@ class RequestId:
         return hmac.digest(self._id, b"/".join(parts), hashlib.sha256)
 
 
-def _read_request_id(text: str) -> bytes:
+def _read_backends_id(text: str) -> bytes:
+    """It may be guessable, since a backend's calls return no token."""
+    if not _BACKEND_REQUEST_ID.fullmatch(text):
+        most = limits.BACKEND_REQUEST_ID_LENGTH
+        raise invalid_field("request_id", f"must be 1 to {most} visible ASCII characters, or empty")
+    return text.encode()
+
+
+def _read_uuid(text: str) -> bytes:
     try:
         request_id = uuid.UUID(text.strip())
     except ValueError:

@@ -118,21 +118,29 @@ class Repository:
         if request_id and (receipt := await timed("find", self._store.find_receipt(request_id.key))):
             raise request_id.repeat(receipt)
 
-    async def create(self, open_table: Callable[[], Draft], request_id: RequestId | None) -> Rendering:
-        while not (rendering := await self._commit(open_table(), request_id)):
+    async def create(self, draft: Draft, request_id: RequestId | None) -> Rendering | None:
+        """None on a conflict, as when its join code is taken."""
+        rendering = await self._commit(draft, request_id)
+        if rendering is None:
             await self.raise_if_repeat(request_id)
         return rendering
+
+    async def dry_run(self, table_id: str, caller: Caller, command: Command) -> Table:
+        """Raises what the command would, and returns the table unchanged."""
+        loaded = await self.load(table_id, caller)
+        command(Draft(loaded.table, self._clock.now(), loaded.presence), loaded.viewer)
+        return loaded.table
+
+    def lock(self, name: str) -> asyncio.Lock:
+        """It only spares this replica's own calls their conflicts. The commit is what keeps order."""
+        return self._locks.get(name) or self._locks.setdefault(name, asyncio.Lock())
 
     async def update(
         self, table_id: str, caller: Caller, command: Command, request_id: RequestId | None = None
     ) -> Rendering:
-        """Applies a command, which may run more than once. The rendering has an entry if it made a version.
-
-        The lock only spares this replica's own calls their conflicts. The commit is what keeps order.
-        """
+        """Applies a command, which may run more than once. If it made a version, the result has its entry."""
         give_up_at = time.monotonic() + PATIENCE_SECONDS
-        lock = self._locks.get(table_id) or self._locks.setdefault(table_id, asyncio.Lock())
-        async with lock:
+        async with self.lock(table_id):
             conflicts = 0
             draft = self._apply_to_cached(table_id, caller, command)
             while time.monotonic() < give_up_at:
@@ -140,7 +148,7 @@ class Repository:
                     loaded = await self.load(table_id, caller)
                     await self.raise_if_repeat(request_id)
                     draft = Draft(loaded.table, self._clock.now(), loaded.presence)
-                    command(draft, loaded.viewer)
+                    _apply(command, draft, loaded.viewer)
                     if draft.idle:
                         return Rendering(draft.table)
                 if rendering := await self._commit(draft, request_id):
@@ -156,7 +164,7 @@ class Repository:
     ) -> Rendering:
         """For a request that may carry a request id. A repeat gets the table as it is now."""
         check_table_id(request.table_id)
-        request_id = RequestId.of(request, standing_key(caller) or b"", shard_of(request.table_id))
+        request_id = RequestId.of(request, caller, standing_key(caller) or b"", shard_of(request.table_id))
         try:
             return await self.update(request.table_id, caller, command, request_id)
         except Repeat:
@@ -165,11 +173,11 @@ class Repository:
     def _apply_to_cached(self, table_id: str, caller: Caller, command: Command) -> Draft | None:
         """Only a commit checks the cache, so whatever would not commit is judged again on a fresh load."""
         table = self._cache.get(table_id)
-        if table is None:
+        if table is None or (viewer := member(table, caller)) is None:
             return None
         draft = Draft(table, self._clock.now())
         try:
-            command(draft, identify(table, caller, None))
+            _apply(command, draft, viewer)
         except ApiError:
             return None
         return None if draft.idle or draft.erased else draft
@@ -220,6 +228,12 @@ class Repository:
             self._cache.popitem(last=False)
 
 
+def _apply(command: Command, draft: Draft, viewer: Viewer) -> None:
+    command(draft, viewer)
+    if viewer.seat and draft.table is not draft.base:
+        draft.note_activity(viewer.player_id)
+
+
 def _lost_writes() -> ApiError:
     return ApiError(Reason.TRY_AGAIN, "The store lost recent writes while this was being read.")
 
@@ -235,11 +249,11 @@ def _report(draft: Draft) -> None:
     before, after = draft.base, draft.table
     if draft.erased:
         message = "Table deleted"
-    elif not before.version:
-        message = "Table created"
     elif after.started_at and not before.started_at:
         message = "Game started"
         metrics.GAMES_STARTED.labels(after.game_id).inc()
+    elif not before.version:
+        message = "Table created"
     elif before.decisions and not after.decisions:
         message = "Game finished"
         metrics.GAMES_FINISHED.labels(after.game_id).inc()

@@ -10,9 +10,9 @@ def start_if_due(draft: Draft) -> None:
     table = draft.table
     if table.start_at is None or table.start_at > draft.now:
         draft.reschedule()
-    elif all(player.bot for player in table.players):
+    elif not table.seats_of_people:
         draft.effects.append(Erase())
     else:
         for _ in range(table.seats - len(table.players)):
-            seating.seat_bot(draft, "", 0)
+            seating.seat_bot(draft, "", 0, table.bots_language)
         turns.start(draft, ())

@@ -11,12 +11,16 @@ from facedown_engine import Seat
 from facedown_service.base.effects import REVISION_BYTES, Effect, Erase
 from facedown_service.table.model import Entry, LoggedEvent, Move, Table, stamp
 
+THINK_AHEAD_MS = 1_000
+"""A table's row in the due-queue comes this long before its turn, so that bots can think unseen."""
+
 
 class Draft:
     def __init__(self, table: Table, now: int, presence: Mapping[str, int] | None = None) -> None:
         self.base = self.table = table
         self.now = now
-        self.presence = presence or {}
+        self.presence = presence
+        """None for a table from the cache."""
 
         self.version = table.version + 1
         self.revision = secrets.token_bytes(REVISION_BYTES)
@@ -37,9 +41,16 @@ class Draft:
         players[seat - 1] = structs.replace(players[seat - 1], **fields)
         self.change(players=tuple(players))
 
-    def tell(self, **kind: Any) -> None:
+    def note_activity(self, player_id: str) -> None:
+        """The player has changed something."""
+        table, done = self.table, self.table.activity_of(player_id)
+        if done.active_at != self.now and any(player.id == player_id for player in table.players):
+            self.change(activity=table.activity | {player_id: structs.replace(done, active_at=self.now)})
+
+    def tell(self, change: tuple[str, ...] = (), **kind: Any) -> None:
         """Adds a public event. The keyword is its field in `TableEvent`."""
-        self.events.append(LoggedEvent((), table_pb2.TableEvent(**kind).SerializeToString()))
+        body = table_pb2.TableEvent(**kind).SerializeToString(deterministic=True)
+        self.events.append(LoggedEvent((), body, change))
 
     def reschedule(self, not_before: int = 0) -> None:
         """Has the table's row in the due-queue written, even if nothing else is."""
@@ -48,7 +59,7 @@ class Draft:
     @property
     def due_at(self) -> int | None:
         due_at = self.table.due_at
-        return due_at and max(due_at, self._not_before)
+        return due_at and max(due_at, self._not_before) - THINK_AHEAD_MS
 
     @property
     def erased(self) -> bool:

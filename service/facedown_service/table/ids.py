@@ -6,6 +6,7 @@ import re
 import secrets
 import unicodedata
 
+from facedown_service.base import limits
 from facedown_service.base.errors import invalid_field, table_not_found
 from facedown_service.base.shards import SHARDS
 
@@ -15,7 +16,7 @@ _ID_LETTERS = 13
 TABLE_ID_LENGTH = 1 + _ID_LETTERS
 _JOIN_CODE = re.compile(f"[{SHARDS}]{{{1 + _CODE_LETTERS}}}")
 _TABLE_ID = re.compile(f"[{SHARDS.lower()}]{{{1 + _ID_LETTERS}}}")
-_LONGEST_TYPED_CODE = 100
+_INVITATION = re.compile(r"[#?&]JOIN=([^&\s\]]*)")
 _TOKEN_BYTES = 24
 _HASH_BYTES = 16
 
@@ -68,11 +69,9 @@ def read_join_code(typed: str) -> str | None:
     """The code that someone meant, or None if no table can have it."""
     if not typed.strip():
         raise invalid_field("join_code", "is required")
-    plain = unicodedata.normalize("NFKC", typed[:_LONGEST_TYPED_CODE]).upper()
-    code = "".join(letter for letter in plain if not _is_separator(letter))
+    plain = unicodedata.normalize("NFKC", typed[: limits.TYPED_CODE_LENGTH]).upper()
+    if link := _INVITATION.search(plain):
+        plain = link[1]
+    # The dash that a Japanese keyboard types counts as a letter.
+    code = "".join(letter for letter in plain if letter.isalnum() and letter != "\u30fc")
     return code if _JOIN_CODE.fullmatch(code) else None
-
-
-def _is_separator(letter: str) -> bool:
-    # The last two are the minus sign, and the dash that a Japanese keyboard types.
-    return letter.isspace() or unicodedata.category(letter) in ("Pd", "Cf") or letter in "\u2212\u30fc"

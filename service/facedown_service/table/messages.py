@@ -23,6 +23,8 @@ def player_message(player: Player, seat: Seat, host_id: str | None) -> table_pb2
         host=player.id == host_id,
         bot=table_pb2.BotLevel.ValueType(player.bot) or None,
         autopilot=player.autopilot,
+        data=player.data,
+        muted=player.muted or None,
     )
 
 
@@ -32,4 +34,4 @@ def learned(event: LoggedEvent, version: int, time: int, index: int) -> bytes:
     told = viewer.learned.add(version=version, index=index, private_to=event.private_to)
     told.MergeFromString(event.body)
     set_time(told.time, time)
-    return viewer.SerializeToString()
+    return viewer.SerializeToString(deterministic=True)

@@ -12,6 +12,7 @@ from msgspec import Struct
 from facedown.v1 import table_pb2
 from facedown_engine import Game, Match, Seat
 from facedown_service.base.errors import ApiError, Reason
+from facedown_service.table.names import isolated
 
 STAMP_BYTES = 4
 
@@ -83,9 +84,7 @@ class Activity(Value, frozen=True):
 
     active_at: int = 0
     """When they last changed something."""
-    changes: int = 0
-    """Those that count against their limit."""
-    moves: tuple[int, int, int] = (0, 0, 0)
+    moves: tuple[int, ...] = (0, 0, 0)
     """Their seat's, by `Mover`."""
     watched_before: bool = False
     """At the table that this is a rematch of."""
@@ -134,7 +133,8 @@ class Table(Value, frozen=True):
     """By player id."""
     ids_given: int = 0
     seat_changes: int = 0
-    settings_changes: int = 0
+    spent: dict[str, int] = {}
+    """How much of each budget: see `budgets`."""
     person_removed: bool = False
     spectators_cleared: int = 0
     """How many times."""
@@ -142,6 +142,8 @@ class Table(Value, frozen=True):
     chat: Chat = Chat()
     start_at: int | None = None
     """When bots take the empty seats."""
+    bots_language: str = ""
+    """The one that they will be named in."""
 
     started_at: int = 0
     rules_version: int = 0
@@ -180,7 +182,13 @@ class Table(Value, frozen=True):
 
     @property
     def names(self) -> tuple[str, ...]:
-        return tuple([player.name for player in self.players])
+        """As they stand in text."""
+        return tuple([isolated(player.name) for player in self.players])
+
+    @property
+    def seats_of_people(self) -> list[Seat]:
+        """Those who are still here."""
+        return [seat for seat, player in enumerate(self.players, 1) if not (player.bot or player.left)]
 
     @property
     def position(self) -> Position:
@@ -221,10 +229,12 @@ class Move(Value, frozen=True):
     action: bytes
 
 
-class LoggedEvent(Value, frozen=True):
+class LoggedEvent(Value, frozen=True, omit_defaults=True):
     private_to: tuple[Seat, ...]
     body: bytes
     """A serialized `TableEvent` with only its kind set."""
+    change: tuple[str, ...] = ()
+    """For its text, where the event gives only the result: what changed, and a renamed player's old name."""
 
     def reaches(self, seat: Seat) -> bool:
         return not self.private_to or seat in self.private_to

@@ -1,17 +1,17 @@
 """Who a caller is at a table, and what they may do there. The rules themselves never ask."""
 
-from collections.abc import Mapping
-
 from msgspec import Struct
 
+from facedown.v1.table_pb2 import ADMISSION_CLOSED, Settings
 from facedown_engine import SPECTATOR, Seat
 from facedown_service.base.effects import Standing
 from facedown_service.base.errors import ApiError, Reason
 from facedown_service.table.callers import Admin, Backend, Caller, Server, TokenHolder, User
+from facedown_service.table.draft import Draft
 from facedown_service.table.ids import hash_user
 from facedown_service.table.model import SeatlessHost, Table
 
-AWAY_AFTER_MS = 60_000
+DEFAULT_AWAY_AFTER_MS = 60_000
 
 
 class Viewer(Struct, frozen=True):
@@ -85,7 +85,36 @@ def require_admin_key(caller: Caller, doing: str) -> None:
         raise ApiError(Reason.ADMIN_ONLY, f"It takes an admin key to {doing}.")
 
 
-def require_host_or_away(viewer: Viewer, player_id: str, presence: Mapping[str, int], now: int) -> None:
-    last_seen = presence.get(player_id)
-    if last_seen is None or now - last_seen <= AWAY_AFTER_MS:
-        viewer.require_host("set autopilot for another player, until their last watch is a minute gone")
+def require_open(table: Table, caller: Caller) -> None:
+    if table.settings.admission == ADMISSION_CLOSED and not isinstance(caller, User):
+        raise ApiError(Reason.TABLE_CLOSED, "This table's join code gives no seat: it is ADMISSION_CLOSED.")
+
+
+def require_may_set(caller: Caller, old: Settings, new: Settings) -> None:
+    """A backend relies on these, so its tables' hosts may not change them."""
+    if old.labels != new.labels:
+        require_admin(caller, "change settings.labels")
+    if (old.HasField("webhooks"), old.webhooks) != (new.HasField("webhooks"), new.webhooks):
+        require_admin(caller, "change settings.webhooks")
+    if old.admission == ADMISSION_CLOSED != new.admission:
+        require_admin(caller, "open a table that is ADMISSION_CLOSED")
+
+
+def require_unmuted(table: Table, viewer: Viewer) -> None:
+    if viewer.seat and table.players[viewer.seat - 1].muted:
+        raise ApiError(Reason.MUTED, "The host has muted you.")
+
+
+def require_host_or_away(draft: Draft, viewer: Viewer, player_id: str | None, doing: str) -> None:
+    """Any player may step in for one who is away."""
+    if not (player_id and _is_away(draft, player_id)):
+        viewer.require_host(doing)
+
+
+def _is_away(draft: Draft, player_id: str) -> bool:
+    if draft.presence is None:
+        return False  # A refusal is judged again on a fresh load, which has it.
+    table, activity = draft.table, draft.table.activity_of(player_id)
+    watched_until = draft.presence.get(player_id, table.created_at if activity.watched_before else None)
+    away_after = table.settings.away_after.ToMilliseconds() or DEFAULT_AWAY_AFTER_MS
+    return watched_until is not None and draft.now - max(watched_until, activity.active_at) >= away_after

@@ -1,105 +1,129 @@
-"""Who sits at a table: opening one, joining, leaving, bots, autopilot and rematches."""
+"""Who sits at a table: opening one, joining, leaving, bots and rematches."""
 
 import copy
-from itertools import count
-from typing import Any
+from typing import Any, TypeAlias
 
 from msgspec import structs
 
 from facedown.v1 import table_pb2
-from facedown_engine import Game, Seat, envelope
+from facedown_engine import Game, Seat
 from facedown_service.base import limits
-from facedown_service.base.effects import AdmitSpectator, Erase, Revoke
-from facedown_service.base.errors import ApiError, Reason, invalid_field
+from facedown_service.base.effects import AdmitSpectator, Erase, Revoke, Standing
+from facedown_service.base.errors import ApiError, Reason
 from facedown_service.base.shards import shard_of
-from facedown_service.table import standings, turns
+from facedown_service.table import budgets, names, players, settings, standings, turns
+from facedown_service.table.callers import User
 from facedown_service.table.draft import Draft
-from facedown_service.table.ids import new_join_code, new_table_id
+from facedown_service.table.ids import hash_user, new_join_code, new_table_id
 from facedown_service.table.messages import player_at
-from facedown_service.table.model import Player, SeatedHost, SeatlessHost, Table
-from facedown_service.table.names import likeness
-from facedown_service.table.status import require_finished, require_lobby, wrong_status
+from facedown_service.table.model import Activity, Origin, Player, SeatedHost, SeatlessHost, Table
+from facedown_service.table.status import require_finished, require_lobby
+
+Person: TypeAlias = bytes | User
+"""Known by the hash of their token, or as a backend's user."""
 
 
-def open_table(shard: str, game: Game[Any], given: table_pb2.Settings, now: int) -> Draft:
+def open_table(
+    shard: str,
+    game: Game[Any],
+    given: table_pb2.Settings,
+    now: int,
+    origin: Origin = Origin.PERSON,
+    language: str = "",
+) -> Draft:
     """With no players and no host."""
-    settings = copy.copy(given)
-    settings.DiscardUnknownFields()
-    rig = copy.copy(settings.rig) if settings.rig.ListFields() else None
-    settings.ClearField("rig")
-    envelope.unwrap(settings, game).SetInParent()
-    draft = Draft(Table(new_table_id(shard), new_join_code(shard), game.id, settings, rig), now)
-    draft.change(loaded_game=game)
+    rig = copy.copy(given.rig)
+    rig.DiscardUnknownFields()
+    stored = settings.as_stored(given, game)
+    table = Table(
+        new_table_id(shard), new_join_code(shard), game.id, stored, rig if rig.ListFields() else None
+    )
+    draft = Draft(table, now)
+    draft.change(loaded_game=game, origin=origin)
+    settings.start_countdown(draft, language)
     return draft
 
 
-def seat_host(draft: Draft, name: str, token_hash: bytes) -> None:
-    """A host without a name takes no seat."""
-    draft.change(host=SeatedHost(_next_id(draft.table)) if name else SeatlessHost(token_hash))
-    if name:
-        seat_person(draft, name, token_hash)
+def seat_host(draft: Draft, name: str, person: Person) -> None:
+    """A token's holder without a name takes no seat."""
+    if isinstance(person, bytes) and not name:
+        draft.change(host=SeatlessHost(person))
+    else:
+        draft.change(host=SeatedHost(_next_id(draft.table)))
+        seat_person(draft, name, person)
 
 
-def seat_person(draft: Draft, name: str, token_hash: bytes) -> None:
-    require_lobby(draft.table, "take a seat")
-    _seat(draft, name, token_hashes=(token_hash,))
+def seat_person(draft: Draft, name: str, person: Person) -> None:
+    """A user, or a stranger in a quick match, gets a number added to a name that is taken."""
+    table, most = draft.table, limits.SEAT_CHANGES_PER_TABLE
+    require_lobby(table, "take a seat")
+    if table.seat_changes >= most:
+        raise ApiError(Reason.LIMIT_REACHED, f"A table takes {most} joins.")
+    draft.change(seat_changes=table.seat_changes + 1)
+    if table.pool or isinstance(person, User):
+        name = names.numbered_if_taken(name, _names(table))
+    if isinstance(person, User):
+        _seat(draft, name, user_id=person.id)
+    else:
+        _seat(draft, name, token_hashes=(person,))
 
 
-def seat_bot(draft: Draft, name: str, level: int) -> None:
+def seat_bot(draft: Draft, name: str, level: int, language: str = "") -> None:
     require_lobby(draft.table, "add a bot")
-    name = name or next(f"Bot {n}" for n in count(1) if not _is_taken(draft.table, f"Bot {n}"))
+    name = name or names.for_a_bot(language, _names(draft.table))
     _seat(draft, name, bot=level or table_pb2.BOT_LEVEL_DEDUCTIVE)
 
 
 def admit_spectator(draft: Draft, token_hash: bytes, most: int) -> None:
     if draft.table.settings.no_spectators:
-        raise ApiError(Reason.NO_SPECTATORS, "This table was created without spectators.")
+        raise ApiError(Reason.NO_SPECTATORS, "This table has settings.no_spectators.")
     draft.effects.append(AdmitSpectator(token_hash, most))
 
 
-def leave(draft: Draft, seat: Seat) -> None:
+def leave(draft: Draft, seat: Seat, *, removed: bool = False) -> None:
     """No seat means the host who has none."""
+    host = draft.table.host
     if seat:
-        _vacate(draft, seat)
-    elif isinstance(host := draft.table.host, SeatlessHost):
+        _vacate(draft, seat, removed)
+    elif isinstance(host, SeatlessHost):
         draft.effects.append(Revoke(host.token_hash))
         draft.change(host=None)
+
     if draft.table.host is None:
-        _pass_host(draft)
+        people = draft.table.seats_of_people
+        if people and host:
+            players.make_host(draft, people[0])
+        elif not people and draft.table.origin is not Origin.ADMIN:
+            draft.effects.append(Erase())
 
 
 def remove(draft: Draft, seat: Seat) -> None:
     if not draft.table.players[seat - 1].bot:
-        draft.change(join_code=new_join_code(shard_of(draft.table.id)))
-    leave(draft, seat)
+        draft.change(join_code=new_join_code(shard_of(draft.table.id)), person_removed=True)
+    leave(draft, seat, removed=True)
 
 
-def set_autopilot(draft: Draft, seat: Seat, enabled: bool) -> None:
-    if draft.table.status == table_pb2.TABLE_STATUS_FINISHED:
-        raise wrong_status(draft.table, "set autopilot")
-    player = draft.table.players[seat - 1]
-    if player.bot and not enabled:
-        raise invalid_field("player_id", "must name a person: a bot's seat has nobody to take it back")
-    if player.automatic == enabled:
-        return
-    if enabled:
-        _count_seat_change(draft)
-    draft.change_player(seat, autopilot=enabled)
-    _tell_changed(draft, seat)
-    turns.reassign(draft, seat)
-
-
-def open_rematch(draft: Draft, game: Game[Any]) -> None:
+def open_rematch(draft: Draft, game: Game[Any], asked_by: Seat = 0) -> None:
     table = draft.table
     if table.rematch_id:
         return
     require_finished(table, "ask for a rematch")
-    rematch = open_table(shard_of(table.id), game, table.settings, draft.now)
-    rematch.change(host=table.host, ids_given=table.ids_given)
+    kept = settings.merged(table.settings, table_pb2.Settings(), {"start_when_full", "bots_after"})
+    rematch = open_table(shard_of(table.id), game, kept, draft.now, table.origin)
     standings.inherit(rematch, table)
-    for player in table.players:
-        if not player.left:
-            _append(rematch, structs.replace(player, autopilot=False))
+
+    host = table.host
+    if host is None and table.origin is not Origin.ADMIN:
+        host = SeatedHost(table.players[(asked_by or table.seats_of_people[0]) - 1].id)
+    staying = [player for player in table.players if not player.left]
+    watchers = [
+        p.id for p in staying if p.id in (draft.presence or ()) or table.activity_of(p.id).watched_before
+    ]
+    activity = dict.fromkeys(watchers, Activity(watched_before=True))
+    rematch.change(host=host, ids_given=table.ids_given, activity=activity)
+    for player in staying:
+        _append(rematch, structs.replace(player, autopilot=False))
+
     draft.rematch = rematch
     draft.change(rematch_id=rematch.table.id)
     draft.tell(rematch_opened={"table_id": rematch.table.id})
@@ -114,14 +138,16 @@ def seat_of(table: Table, player_id: str) -> Seat:
 
 def _seat(draft: Draft, name: str, **fields: Any) -> None:
     table = draft.table
-    seats = table.game.player_counts[-1]
-    if len(table.players) >= seats:
-        raise ApiError(Reason.TABLE_FULL, f"All {seats} seats are taken.")
-    if _is_taken(table, name):
-        raise ApiError(Reason.NAME_TAKEN, "Someone at this table has that name.")
-    _count_seat_change(draft)
+    if len(table.players) >= table.seats:
+        raise ApiError(Reason.TABLE_FULL, f"All {table.seats} seats are taken.")
+    names.require_free(name, _names(table))
     draft.change(ids_given=table.ids_given + 1)
     _append(draft, Player(_next_id(table), name, **fields))
+    turns.start_if_full(draft)
+
+
+def _names(table: Table) -> list[str]:
+    return [player.name for player in table.players]
 
 
 def _next_id(table: Table) -> str:
@@ -133,40 +159,27 @@ def _append(draft: Draft, player: Player) -> None:
     draft.tell(player_joined={"player": player_at(draft.table, len(draft.table.players))})
 
 
-def _vacate(draft: Draft, seat: Seat) -> None:
+def _vacate(draft: Draft, seat: Seat, removed: bool) -> None:
     table = draft.table
     player = table.players[seat - 1]
-    draft.tell(player_left={"player": player_at(table, seat)})
+    draft.tell(player_left={"player": player_at(table, seat), "removed": removed or None})
     draft.effects += map(Revoke, player.token_hashes)
+    if player.user_id:
+        draft.effects.append(
+            Revoke(hash_user(player.user_id), Standing.REMOVED if removed else Standing.LEFT)
+        )
     if player.id == table.host_id:
         draft.change(host=None)
+
     if not table.started_at:
-        draft.change(players=table.players[: seat - 1] + table.players[seat:])
-        return
-    draft.change_player(seat, token_hashes=(), bot=table_pb2.BOT_LEVEL_DEDUCTIVE, autopilot=False, left=True)
-    _tell_changed(draft, seat)
-    turns.reassign(draft, seat)
-
-
-def _pass_host(draft: Draft) -> None:
-    for seat, player in enumerate(draft.table.players, 1):
-        if not player.bot:
-            draft.change(host=SeatedHost(player.id))
-            _tell_changed(draft, seat)
-            return
-    draft.effects.append(Erase())
-
-
-def _tell_changed(draft: Draft, seat: Seat) -> None:
-    draft.tell(player_changed={"player": player_at(draft.table, seat)})
-
-
-def _is_taken(table: Table, name: str) -> bool:
-    return likeness(name) in (likeness(player.name) for player in table.players)
-
-
-def _count_seat_change(draft: Draft) -> None:
-    most = limits.SEAT_CHANGES_PER_TABLE
-    if draft.table.seat_changes >= most:
-        raise ApiError(Reason.LIMIT_REACHED, f"A table takes {most} joins, bots and switches to autopilot.")
-    draft.change(seat_changes=draft.table.seat_changes + 1)
+        activity = {other: done for other, done in table.activity.items() if other != player.id}
+        draft.change(players=table.players[: seat - 1] + table.players[seat:], activity=activity)
+        budgets.forget(draft, player.id)
+    elif table.decisions:
+        draft.change_player(
+            seat, token_hashes=(), left=True, bot=table_pb2.BOT_LEVEL_DEDUCTIVE, autopilot=False
+        )
+        players.tell_changed(draft, seat, "bot")
+        turns.reassign(draft, seat)
+    else:
+        draft.change_player(seat, token_hashes=(), left=True, saw_the_end=True)

@@ -11,7 +11,7 @@ from facedown_engine import Choice, Match, Seat, WrongPlayerCount, envelope, see
 from facedown_service.base.errors import ApiError, Reason, invalid_field
 from facedown_service.table import messages
 from facedown_service.table.draft import Draft
-from facedown_service.table.model import Decision, LoggedEvent, Move, Mover, Table, stamp
+from facedown_service.table.model import Activity, Decision, LoggedEvent, Move, Mover, Table, stamp
 
 DEFAULT_BOT_DELAY_MS = 1000
 
@@ -41,10 +41,19 @@ def start(draft: Draft, seat_order: Sequence[str]) -> None:
     _advance(draft, match)
 
 
+def start_if_full(draft: Draft) -> None:
+    if draft.table.settings.start_when_full and len(draft.table.players) == draft.table.seats:
+        start(draft, ())
+
+
 def move(draft: Draft, match: Match, seat: Seat, choice: Choice[Any], by: Mover) -> Match:
     table = draft.table
-    draft.moves.append(Move(seat, by, choice.key, choice.action.SerializeToString()))
-    draft.change(moves=table.moves + 1, decisions=tuple(d for d in table.decisions if d.seat != seat))
+    draft.moves.append(Move(seat, by, choice.key, choice.action.SerializeToString(deterministic=True)))
+    draft.change(
+        moves=table.moves + 1,
+        decisions=tuple(d for d in table.decisions if d.seat != seat),
+        activity=_with_move(table, seat, by, draft.now),
+    )
     match = match.play(seat, choice)
     _advance(draft, match)
     return match
@@ -61,8 +70,32 @@ def reassign(draft: Draft, seat: Seat) -> None:
     draft.change(decisions=tuple(reassigned if d is decision else d for d in table.decisions))
 
 
+def retime(draft: Draft, *, restart_clock: bool) -> None:
+    """Follows a change of `decision_timeout` or `bot_delay`. Both count from now."""
+    table = draft.table
+    if not table.decisions:
+        return
+    deadline, since = table.deadline, max(draft.now, *(d.ready_at for d in table.decisions))
+    if restart_clock:
+        timeout = table.settings.decision_timeout.ToMilliseconds()
+        deadline = since + timeout if timeout else None
+    decisions = (
+        structs.replace(d, bot_at=_bot_time(table, d.seat, since, deadline)) for d in table.decisions
+    )
+    draft.change(deadline=deadline, decisions=tuple(decisions))
+
+
 def decision_id(version: int, version_stamp: str, seat: Seat) -> str:
     return f"{version}-{version_stamp}-{seat}"
+
+
+def _with_move(table: Table, seat: Seat, by: Mover, now: int) -> dict[str, Activity]:
+    player_id = table.players[seat - 1].id
+    done = table.activity_of(player_id)
+    moves = list(done.moves)
+    moves[by] += 1
+    active_at = now if by is Mover.PERSON else done.active_at
+    return table.activity | {player_id: Activity(active_at, tuple(moves), done.watched_before)}
 
 
 def _reseat(draft: Draft, seat_order: Sequence[str]) -> None:
@@ -78,7 +111,7 @@ def _advance(draft: Draft, match: Match) -> None:
         if game.starts_afresh(event.body):
             learned = [b""] * len(learned)
         round_ended = round_ended or game.ends_round(event.body)
-        body = envelope.wrap(table_pb2.TableEvent, game, event.body).SerializeToString()
+        body = envelope.wrap(table_pb2.TableEvent, game, event.body).SerializeToString(deterministic=True)
         logged = LoggedEvent(event.private_to, body)
         for seat in event.private_to:
             index = sum(earlier.reaches(seat) for earlier in draft.events)

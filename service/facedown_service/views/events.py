@@ -45,4 +45,4 @@ def _place(index: int, private_to: tuple[Seat, ...]) -> bytes:
 @lru_cache(maxsize=1024)
 def _text(narrator: Narrator, logged: LoggedEvent, names: tuple[str, ...], reader: Seat) -> bytes:
     event = TableEvent.FromString(_place(0, logged.private_to) + logged.body)
-    return TableEvent(text=narrator.event(event, names, reader)).SerializeToString()
+    return TableEvent(text=narrator.event(event, names, reader, logged.change)).SerializeToString()

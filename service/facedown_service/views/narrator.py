@@ -19,14 +19,16 @@ class Narrator:
         self.say = Phrases(language, table.catalogue, game.texts.catalogue)
         self.game_name = self.say.as_written("game.name") if "game.name" in self.say else game.id
 
-    def event(self, event: table_pb2.TableEvent, names: tuple[str, ...], reader: int) -> str:
+    def event(
+        self, event: table_pb2.TableEvent, names: tuple[str, ...], reader: int, change: tuple[str, ...] = ()
+    ) -> str:
         """One sentence. A private event says "you" to its owner; a public one reads the same to all."""
         by_seat, say, told = ("", *names), self.say, event.private_to
         if envelope.holds(event, self.game):
             owner = say.people(by_seat, told) if told and reader not in told else None
             text = self.game.texts.event(say, by_seat, envelope.unwrap(event, self.game), owner)
         else:
-            text = table.event(say, by_seat, event)
+            text = table.event(say, by_seat, event, change)
         # A newer replica may have stored a kind of event that this one has never heard of.
         return text or say("table.unknown_event")
 

@@ -51,7 +51,7 @@ async def test_a_table_keeps_the_version_of_its_deal_and_outlasts_a_replica_with
     async with in_process(**store) as api:
         kept, deleted = [await api.rigged(criminal_dance={"target_score": 1}) for _ in range(2)]
     async with in_process(**store, games=Catalog([newer])) as api:
-        with refused("INVALID_FIELD", "must set one of criminal_dance."):
+        with refused("INVALID_FIELD", "must be one of criminal_dance."):
             await api.create(game="white_rose")
         for rpc, request in (("GetView", {}), ("Say", {"text": "Hello"})):
             with refused("TRY_AGAIN", "this server lacks"):

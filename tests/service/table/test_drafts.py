@@ -13,9 +13,9 @@ from facedown_service.base import limits
 from facedown_service.base.errors import ApiError, Reason
 from facedown_service.runtime import formats
 from facedown_service.runtime.writes import write_of
-from facedown_service.table import autoplay, chat, seating, turns
+from facedown_service.table import autoplay, chat, players, seating, turns
 from facedown_service.table.callers import TokenHolder
-from facedown_service.table.draft import Draft
+from facedown_service.table.draft import THINK_AHEAD_MS, Draft
 from facedown_service.table.messages import player_at
 from facedown_service.table.model import Mover, Player
 from facedown_service.table.permissions import member
@@ -31,6 +31,7 @@ def after(table, command, *, now=START):
     command(draft)
     draft.entry = draft.seal()
     draft.write = write_of(draft, draft.entry)
+    draft.turn_at = draft.write.due_at and draft.write.due_at + THINK_AHEAD_MS
     return draft
 
 
@@ -45,7 +46,7 @@ def started(**settings):
 
 
 def pilot(seat=ADA, enabled=True):
-    return lambda draft: seating.set_autopilot(draft, seat, enabled)
+    return lambda draft: players.set_autopilot(draft, seat, enabled)
 
 
 def due_turn(outage_ended_at=0):
@@ -62,26 +63,26 @@ def test_a_table_is_kept_for_a_week_past_its_last_change_or_deadline():
 
 def test_a_bot_pauses_for_a_second_but_never_past_the_deadline():
     table = started(decision_timeout={"seconds": 5}).table
-    assert after(table, pilot(BO)).write.due_at == START + 1000
+    assert after(table, pilot(BO)).turn_at == START + 1000
     late = after(table, pilot(BO), now=START + 4900)
-    assert late.write.due_at == START + 5000
+    assert late.turn_at == START + 5000
     assert [move.by for move in after(late.table, due_turn(), now=START + 9000).moves] == [Mover.BOT]
 
 
 def test_taking_a_seat_back_calls_off_its_bot():
     piloted = after(started().table, pilot(BO)).table
-    assert after(piloted, pilot(BO, enabled=False)).write.due_at is None
+    assert after(piloted, pilot(BO, enabled=False)).turn_at is None
 
 
 def test_a_row_that_fires_early_only_puts_itself_right():
     draft = after(started(decision_timeout={"seconds": 5}).table, due_turn(), now=START + 4999)
-    assert (draft.entry, draft.write.due_at) == (None, START + 5000)
+    assert (draft.entry, draft.turn_at) == (None, START + 5000)
 
 
 def test_after_an_outage_the_clock_waits_and_bots_do_not():
     table, back = started(decision_timeout={"seconds": 5}).table, START + 60_000
     held = after(table, due_turn(back), now=back + 29_999)
-    assert (held.entry, held.write.due_at) == (None, back + 30_000)
+    assert (held.entry, held.turn_at) == (None, back + 30_000)
     assert after(table, due_turn(back), now=back + 30_000).moves
     assert after(after(table, pilot(BO)).table, due_turn(back), now=back).moves
 
@@ -107,14 +108,6 @@ def test_a_full_chat_does_not_stop_the_game(text, lines):
     while table.decisions:
         table = after(table, lambda draft: autoplay.expire(draft, draft.table.match)).table
     assert table.match.winners
-
-
-def test_seat_changes_are_limited_but_never_trap_anyone():
-    table = started().table
-    with pytest.raises(ApiError, match=str(limits.SEAT_CHANGES_PER_TABLE)):
-        for _ in range(limits.SEAT_CHANGES_PER_TABLE):
-            table = after(after(table, pilot()).table, pilot(enabled=False)).table
-    assert after(table, lambda draft: seating.leave(draft, ADA)).table.players[0].left
 
 
 def test_a_table_of_a_newer_format_is_left_to_a_newer_replica():

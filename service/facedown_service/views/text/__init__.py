@@ -3,28 +3,35 @@
 from facedown.v1 import table_pb2 as pb
 from facedown_engine.text.contract import Names
 from facedown_engine.text.phrases import Phrases, catalogues_of
+from facedown_service.table.names import isolated
 
 catalogue = catalogues_of(__name__)
 
 
-def event(say: Phrases, names: Names, event: pb.TableEvent) -> str | None:
+def event(say: Phrases, names: Names, event: pb.TableEvent, change: tuple[str, ...] = ()) -> str | None:
+    """`change` is the logged event's."""
     match event.WhichOneof("kind"):
         case "player_joined":
             player = event.player_joined.player
-            return say("table.bot_joined" if player.HasField("bot") else "table.joined", player=player.name)
+            return say(
+                "table.bot_joined" if player.HasField("bot") else "table.joined", player=isolated(player.name)
+            )
         case "player_left":
-            return say("table.left", player=event.player_left.player.name)
+            left = event.player_left
+            return say("table.removed" if left.removed else "table.left", player=isolated(left.player.name))
         case "player_changed":
             player = event.player_changed.player
-            return say(f"table.changed.{_standing(player)}", player=player.name)
+            return _player_changed(say, player, *change or [_standing(player)])
+        case "settings_changed":
+            return _settings_changed(say, event.settings_changed.settings, change)
         case "game_started":
-            players = [player.name for player in event.game_started.players]
+            players = [isolated(player.name) for player in event.game_started.players]
             return say("table.started", players=say.join("people", players))
         case "timed_out":
             return say("table.timed_out", player=names[event.timed_out.seat])
         case "said":
             one_line = " ".join(event.said.text.splitlines())  # Or a second line could pass for an event.
-            return say("table.said", player=event.said.name or say("table.host"), text=one_line)
+            return say("table.said", player=isolated(event.said.name) or say("table.host"), text=one_line)
         case "game_ended":
             return _winners(say, names, event.game_ended.winners[:])
         case "rematch_opened":
@@ -33,12 +40,21 @@ def event(say: Phrases, names: Names, event: pb.TableEvent) -> str | None:
 
 
 def lobby(say: Phrases, table: pb.Table, game: str, player_counts: range) -> list[str]:
-    seated, fewest, most = len(table.players), player_counts[0], player_counts[-1]
-    lines = [say("lobby.title", game=game, fewest=fewest, most=most)]
+    seated, fewest, most = (
+        len(table.players),
+        player_counts[0],
+        table.settings.max_players or player_counts[-1],
+    )
+    lines = [
+        say("lobby.title" if fewest < most else "lobby.title_exact", game=game, fewest=fewest, most=most)
+    ]
     for player in table.players:
         role = "bot" if player.HasField("bot") else "host" if player.host else "person"
-        lines.append(say(f"lobby.seat.{role}", seat=player.seat, player=player.name))
-    lines.append(say("lobby.short", count=fewest - seated) if seated < fewest else say("lobby.ready"))
+        lines.append(say(f"lobby.seat.{role}", seat=player.seat, player=isolated(player.name)))
+    needed = most if table.settings.start_when_full else fewest
+    lines.append(say("lobby.short", count=needed - seated) if seated < needed else say("lobby.ready"))
+    if table.HasField("start_time") and seated < most:
+        lines.append(say("lobby.bots_coming"))
     return [*lines, say("table.rigged")] if table.rigged else lines
 
 
@@ -53,8 +69,28 @@ def status(say: Phrases, names: Names, table: pb.Table) -> list[str]:
     return [*lines, say("table.rigged")] if table.rigged else lines
 
 
+def _player_changed(say: Phrases, player: pb.Player, what: str, old_name: str = "") -> str:
+    return say(
+        f"table.changed.{what}", player=isolated(player.name), old=isolated(old_name), seat=player.seat
+    )
+
+
+def _settings_changed(say: Phrases, settings: pb.Settings, change: tuple[str, ...]) -> str:
+    match change:
+        case ():
+            return say("settings.changed.some")
+        case ("decision_timeout",) if settings.HasField("decision_timeout"):
+            seconds = settings.decision_timeout.ToSeconds()
+            return say("settings.changed.clock_set", count=seconds)
+        case ("decision_timeout",):
+            return say("settings.changed.clock_stopped")
+        case ("no_spectators",):
+            return say(f"settings.changed.{'no_spectators' if settings.no_spectators else 'spectators'}")
+    return say("settings.changed.these", settings=say.join("things", [say(f"settings.{s}") for s in change]))
+
+
 def _standing(player: pb.Player) -> str:
-    """The event does not say what changed, so its text says how the player now stands."""
+    """Format 1 did not log what changed, so such an event's text says how the player now stands."""
     if player.HasField("bot"):
         return "bot"
     if player.host:

@@ -1,0 +1,52 @@
+"""The RPCs that only a backend can call."""
+
+from facedown.v1 import table_service_pb2 as api
+from facedown_service.api.auth import USER_ID_RULE, is_user_id
+from facedown_service.api.context import Context
+from facedown_service.api.settings import check_label_filter
+from facedown_service.api.validation import read_page_size
+from facedown_service.base import limits
+from facedown_service.base.errors import invalid_field
+from facedown_service.table import budgets, players, seating
+from facedown_service.table.callers import Admin, Caller
+from facedown_service.table.draft import Draft
+from facedown_service.table.ids import hash_token, new_token
+from facedown_service.table.permissions import Viewer, require_admin, require_admin_key
+from facedown_service.views.records import table_record
+
+DEFAULT_PAGE_SIZE = 50
+
+
+async def list_tables(
+    context: Context, caller: Caller, request: api.ListTablesRequest
+) -> api.ListTablesResponse:
+    require_admin(caller, "list tables")
+    if request.user_id and not is_user_id(request.user_id):
+        raise invalid_field("user_id", f"must be {USER_ID_RULE}, or empty")
+    check_label_filter(request.label)
+    page_size = read_page_size(request.page_size, DEFAULT_PAGE_SIZE, limits.TABLES_PER_PAGE)
+    tables, next_page_token = await context.lists.tables(
+        request.user_id, request.label, request.status, page_size, request.page_token
+    )
+    return api.ListTablesResponse(tables=map(table_record, tables), next_page_token=next_page_token)
+
+
+async def issue_token(
+    context: Context, caller: Caller, request: api.IssueTokenRequest
+) -> api.IssueTokenResponse:
+    require_admin_key(caller, "issue a token")
+    if request.player_id:
+        require_admin(caller, "issue a token for a named seat")
+    elif isinstance(caller, Admin):
+        raise invalid_field("player_id", "is required, since an admin has no seat")
+    token = new_token()
+
+    def issue(draft: Draft, viewer: Viewer) -> None:
+        player_id = request.player_id or viewer.player_id
+        seat = seating.seat_of(draft.table, player_id)
+        players.add_token(draft, seat, hash_token(token), revoke_others=request.revoke_others)
+        if not request.revoke_others:
+            budgets.spend(draft, budgets.TOKENS, player_id)
+
+    await context.repository.update(request.table_id, caller, issue)
+    return api.IssueTokenResponse(token=token)
