@@ -64,10 +64,10 @@ class Reindex(Struct, frozen=True):
 
 
 class ExpectRows(Struct, frozen=True):
-    """The commit conflicts if a list has more rows than this, in the table's shard."""
+    """The commit conflicts if a list has a row other than these, in the table's shard."""
 
     name: bytes
-    most: int
+    rows: tuple[bytes, ...]
 
 
 class OweWebhook(Struct, frozen=True):

@@ -62,7 +62,7 @@ class Lists:
         name = list_named("pool", pool)
         rows = await timed("index", self._store.read_index([shard_for(pool)], name, b"", _STALE_ROWS))
         lobbies = [t for t in await self._load(rows) if t.pool == pool and indexes.free_seats(t) > 0]
-        return lobbies, ExpectRows(name, len(rows))
+        return lobbies, ExpectRows(name, tuple(rows))
 
     async def _load(self, rows: Sequence[bytes]) -> list[Table]:
         table_ids, tables = list(dict.fromkeys(map(indexes.table_id_in, rows))), []

@@ -67,11 +67,10 @@ def _conflicts(db: Connection, write: Write, now: int) -> bool:
     if revision_of(db, write.table_id, now) != write.expected:
         return True
     for effect in write.effects:
-        if (
-            isinstance(effect, effects.ExpectRows)
-            and index_rows(db, effect.name, b"", effect.most + 1)[effect.most :]
-        ):
-            return True
+        if isinstance(effect, effects.ExpectRows):
+            found = index_rows(db, effect.name, b"", len(effect.rows) + 1)
+            if not set(found) <= set(effect.rows):
+                return True
     return _takes_code(write) and table_with_code(db, write.join_code, now) is not None
 
 
@@ -142,7 +141,7 @@ def _apply_effect(db: Connection, write: Write, effect: effects.Effect) -> None:
     table_id = write.table_id
     match effect:
         case effects.RetireCode() | effects.ExpectRows():
-            pass  # The table's row holds its code, and the rows have been counted.
+            pass  # The table's row holds its code, and the rows have been checked.
         case effects.Revoke(token_hash, standing):
             db.execute("REPLACE INTO standings VALUES (?, ?, ?)", (table_id, token_hash, standing.value))
         case effects.AdmitSpectator(token_hash):

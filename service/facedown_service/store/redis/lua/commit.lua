@@ -85,7 +85,11 @@ function effects.Reindex()
 end
 
 function effects.ExpectRows(write)
-  write.overtaken = call('ZLEXCOUNT', key(), argument(), argument()) > tonumber(argument())
+  local count, known = tonumber(argument()), {}
+  for _ = 1, count do known[argument()] = true end
+  for _, row in ipairs(call('ZRANGE', key(), argument(), argument(), 'BYLEX', 'LIMIT', 0, count + 1)) do
+    write.overtaken = write.overtaken or not known[row]
+  end
   return function() end
 end
 
