@@ -28,3 +28,7 @@ class NotYourTurn(EngineError):
 
 class IllegalAction(EngineError):
     """The action is not among the seat's choices. The text gives the rule."""
+
+
+class CheckFailed(AssertionError):
+    """The kit found a broken promise. The text is for the game's author, and may quote secrets."""

@@ -8,7 +8,8 @@ import sys
 from typing import Any
 
 from facedown_engine.contract import Game
-from facedown_engine.kit.trials import CheckFailed, Trial, require, trials
+from facedown_engine.errors import CheckFailed
+from facedown_engine.kit.trials import Trial, require, trials
 from facedown_engine.randomness import Rng
 
 _GAMES = 12

@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 from copy import deepcopy
 from typing import Any
 
-from facedown_engine.contract import Choice, Game, Seat
-from facedown_engine.errors import EngineError, IllegalAction, NotYourTurn
-from facedown_engine.kit.trials import CheckFailed, Trial, audit_of, require, show, trials
+from facedown_engine.contract import KEY_LENGTH, Choice, Game, Seat
+from facedown_engine.errors import CheckFailed, EngineError, IllegalAction, NotYourTurn
+from facedown_engine.kit.trials import Trial, audit_of, require, show, trials
 from facedown_engine.match import Match
 from facedown_engine.randomness import Rng
 
@@ -87,6 +87,8 @@ def refusal(match: Match, seat: Seat, action: Any) -> str:
 def _keys(game: Game[Any], choices: Sequence[Choice[Any]]) -> set[str]:
     for choice in choices:
         require(game.key(choice.action) == choice.key, f"`key` does not give {choice.key} for its action.")
+        fits = choice.key.isascii() and 0 < len(choice.key) <= KEY_LENGTH
+        require(fits, f"The key {choice.key!r} is not 1 to {KEY_LENGTH} ASCII characters.")
     keys = {choice.key for choice in choices}
     require(len(keys) == len(choices), f"A key is used twice in {[choice.key for choice in choices]}.")
     return keys

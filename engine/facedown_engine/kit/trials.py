@@ -12,16 +12,13 @@ from msgspec import structs
 
 from facedown_engine.audit import Audit, Move
 from facedown_engine.contract import SPECTATOR, Choice, Game, Seat
+from facedown_engine.errors import CheckFailed
 from facedown_engine.match import Match
 from facedown_engine.randomness import Rng
 
 T = TypeVar("T")
 
 MAX_MOVES = 10_000
-
-
-class CheckFailed(AssertionError):
-    """A game broke a promise. The text says which; a note says in which seeded game."""
 
 
 def require(promise: object, complaint: str) -> None:

@@ -11,9 +11,9 @@ from typing import Any, NamedTuple, TypeVar
 from google.protobuf.empty_pb2 import Empty
 
 from facedown_engine.contract import SPECTATOR, Game, Seat
+from facedown_engine.errors import CheckFailed
 from facedown_engine.kit.random_play import refusal
 from facedown_engine.kit.trials import (
-    CheckFailed,
     Played,
     Tape,
     Trial,

@@ -21,7 +21,9 @@ NEW_ROUND = "table.new_round"
 class Record:
     """What a game has asked and told."""
 
-    def __init__(self, answered: Iterable[tuple[int, Reply]] | None) -> None:
+    def __init__(self, answered: Sequence[tuple[int, Reply]] | None) -> None:
+        """With `answered`, the game first catches up with those, and tells nothing on the way."""
+        self.stored = len(answered or ())
         self.digest = hashlib.blake2b(digest_size=16)
         self.events: list[Event[Struct]] = []
         """Since the last question."""
@@ -29,16 +31,18 @@ class Record:
         """One that has been asked, and is yet to be answered."""
         self.catching_up = answered is not None
         self._answered = iter(answered or ())
+        self._told = 0
 
     def tell(self, audiences: Sequence[tuple[int, ...]], kind: str, facts: dict[str, Any]) -> None:
         if not self.catching_up:
             body = to_struct({"kind": kind, **facts}, f"The event {kind!r}", limits.EVENT_BYTES)
             self.events += [Event(body, private_to) for private_to in audiences]
-            if len(self.events) > limits.EVENTS_PER_STEP:
-                raise Misuse(
-                    f"The game tells more than {limits.EVENTS_PER_STEP} events without a question. "
-                    "Does a loop never end?"
-                )
+        self._told += len(audiences)
+        if self._told > limits.EVENTS_PER_STEP:
+            raise Misuse(
+                f"The game tells more than {limits.EVENTS_PER_STEP} events without a question. "
+                "Tell fewer, or make sure that this loop ends."
+            )
         self.digest.update(pack((audiences, kind, facts)))
 
     def ask(self, question: Question) -> None:
@@ -50,6 +54,8 @@ class Record:
         for _, (seat, reply) in zip(question.seats, self._answered, strict=False):
             question.replies[seat] = reply
         self.question = question
+        if question.seats:
+            self._told = 0
 
     def require_awaited(self) -> None:
         if self.question:

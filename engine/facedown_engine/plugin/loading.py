@@ -1,6 +1,7 @@
 """Finds plug-in games in files, in modules and among the installed packages."""
 
 import hashlib
+import os
 import sys
 import sysconfig
 import traceback
@@ -53,6 +54,12 @@ def load(source: str) -> list[PluginGame]:
         return _games_in(import_module(source))
 
 
+def source_of(game: PluginGame) -> str:
+    """What another process can `load` it from."""
+    function = game.rules.function
+    return function.__module__ if function.__globals__.get("__package__") else function.__code__.co_filename
+
+
 def authors_line(error: BaseException) -> str | None:
     """The `file:line` at which a game's own code raised, or called what did."""
     if isinstance(error, SyntaxError) and error.filename:
@@ -69,8 +76,7 @@ def is_authors(file: str) -> bool:
 
 
 def place(file: str | Path, line: int) -> str:
-    path = Path(file)
-    return f"{path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path}:{line}"
+    return f"{str(file).removeprefix(f'{Path.cwd()}{os.sep}')}:{line}"
 
 
 def describe(error: BaseException) -> str:

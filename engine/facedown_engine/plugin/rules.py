@@ -16,6 +16,7 @@ from facedown_engine.contract import Choice, Entered, GameState, Step
 from facedown_engine.errors import EngineError, GameUnavailable, IllegalAction
 from facedown_engine.plugin import actions
 from facedown_engine.plugin.answers import Reply
+from facedown_engine.plugin.dealer import Record
 from facedown_engine.plugin.options import Options
 from facedown_engine.plugin.questions import WAIT
 from facedown_engine.plugin.run import Moment, Play, Run
@@ -81,7 +82,7 @@ class Rules:
     def start(self, players: int, options: Struct, deal: object, rng: Rng) -> Step[State, Struct]:
         seed = f"{rng.below(2**256):064x}"
         with self._guard:
-            run = Run(self.with_options(options), players, Rng(seed, "deal"))
+            run = Run(self.with_options(options), players, Rng(seed, "deal"), Record(None))
         state = State(seed, players, options.SerializeToString(deterministic=True), (), run.moment.digest)
         return Step(state.reached_by(run), run.take_events())
 
@@ -138,7 +139,7 @@ class Rules:
         if run is None or run.answers != len(state.answers):
             with self._guard:
                 play = self.with_options(Struct.FromString(state.options))
-                run = Run(play, state.players, Rng(state.seed, "deal"), state.answers)
+                run = Run(play, state.players, Rng(state.seed, "deal"), Record(state.answers))
             if run.moment.digest != state.digest:
                 raise GameUnavailable(
                     f"The game {self.game_id} no longer plays as it did at this table: it has changed "

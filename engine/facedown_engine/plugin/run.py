@@ -34,13 +34,10 @@ class Moment(Struct, frozen=True):
 class Run:
     """It only moves forward. Its methods raise whatever the game does, and then it is of no more use."""
 
-    def __init__(
-        self, play: Play, players: int, rng: Rng, answered: Sequence[tuple[int, Reply]] | None = None
-    ) -> None:
-        """With `answered`, it catches up with a stored game, and tells nothing on the way."""
-        self.answers = len(answered or ())
+    def __init__(self, play: Play, players: int, rng: Rng, record: Record) -> None:
+        self.answers = record.stored
         self._players = players
-        self._record = Record(answered)
+        self._record = record
         self._dealer = Dealer(players, rng, self._record)
         self.coroutine = play(self._dealer)
         self.moment = self._resume()

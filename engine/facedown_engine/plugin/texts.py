@@ -1,7 +1,7 @@
 """A plug-in game in words: by its catalogues, or plainly where they have no phrase that works."""
 
 import tomllib
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -15,9 +15,6 @@ from facedown_engine.plugin.values import Misuse, Seat, Typed, from_struct
 from facedown_engine.text import LANGUAGES, Caption, Catalogue, Names, Phrases
 from facedown_engine.text.phrases import read_catalogue
 
-PHRASE_ERRORS = (LookupError, ValueError, TypeError, AttributeError)
-"""What `str.format` raises for a phrase that does not fit its values."""
-
 
 class Texts:
     """The game's `GameTexts`."""
@@ -28,6 +25,8 @@ class Texts:
         description = " ".join(docstring.split("\n\n")[0].split())
         self._english = {"game.description": (description, description), **self.written["en"]}
         self._places = {key: place for place, key in enumerate(self._english)}
+        self.observe: Callable[[str, Mapping[Any, Any], Exception | None], None] = lambda *_: None
+        """For the kit: gets each phrase's key, its values, and the error if they did not fit it."""
         self.GLOSSARY = [
             key.removeprefix("glossary.").removesuffix(".name")
             for key in self._english
@@ -74,13 +73,12 @@ class Texts:
         if key not in say:
             return None
         try:
-            return say(key, **{str(name): _field(say, names, value) for name, value in values.items()})
-        except PHRASE_ERRORS as error:
-            self.misfit(key, values, error)
+            text = say(key, **{str(name): _field(say, names, value) for name, value in values.items()})
+        except (LookupError, ValueError, TypeError, AttributeError) as error:
+            self.observe(key, values, error)
             return None
-
-    def misfit(self, key: str, values: Mapping[Any, Any], error: Exception) -> None:
-        """Play goes on with the plain wording. The kit stops here."""
+        self.observe(key, values, None)
+        return text
 
     def _caption(self, say: Phrases, names: Names, question: str, answer: Any) -> Caption:
         if question == WAIT:

@@ -33,6 +33,7 @@ async def liars_dice(table: Dealer, options: Options) -> list[Seat]:
         total, count, face, bidder = sum(left.values()), 0, 6, player
 
         while True:
+            table.board["turn"] = player
             moves: list[int | str] = [f for f in faces if fewest(f, count, face) <= total]
             move = await table.ask(player, "move", [*moves, "liar"] if count else moves, default="liar")
             if isinstance(move, str):
@@ -49,7 +50,7 @@ async def liars_dice(table: Dealer, options: Options) -> list[Seat]:
         loser = player if found >= count else bidder
         table.announce("called", player=player, bidder=bidder, dice=cups)
         table.announce("lost", player=loser, count=found, face=face)
-        del table.board["bid"]
+        del table.board["bid"], table.board["turn"]
         left[loser] -= 1
         if not left[loser]:
             del left[loser]

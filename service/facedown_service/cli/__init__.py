@@ -6,7 +6,7 @@ from importlib import import_module
 
 import click
 
-_SUBCOMMANDS = ("serve", "demo", "play", "verify", "admin")
+_SUBCOMMANDS = ("serve", "demo", "play", "new", "check", "verify", "admin")
 _INTERRUPTED = 130
 
 

@@ -67,7 +67,8 @@ def texts_around_a_game(narrator, game, language, names):
 @every_game
 @every_language
 def test_everything_is_put_into_words_and_every_phrase_is_used(game, language, monkeypatch):
-    used, fill_in = set(), Phrases.__call__
+    used, fill_in, as_written = set(), Phrases.__call__, Phrases.as_written
+    monkeypatch.setattr(Phrases, "as_written", lambda say, key: used.add(key) or as_written(say, key))
     monkeypatch.setattr(Phrases, "__call__", lambda say, key, **v: used.add(key) or fill_in(say, key, **v))
     narrator = Narrator(game, language)  # A new one, for which no text is remembered yet.
 

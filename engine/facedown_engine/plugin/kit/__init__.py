@@ -1,0 +1,19 @@
+"""The checks of a plug-in game. They need nothing from its author but the game."""
+
+from collections.abc import Callable, Mapping
+
+from facedown_engine.plugin.adapter import PluginGame
+from facedown_engine.plugin.kit.determinism import check_determinism
+from facedown_engine.plugin.kit.phrases import check_phrases
+from facedown_engine.plugin.kit.random_play import check_random_play
+from facedown_engine.plugin.kit.saving import check_saving_and_bot
+from facedown_engine.plugin.kit.twins import check_twins
+
+CHECKS: Mapping[str, Callable[[PluginGame, float], str]] = {
+    "random play": check_random_play,
+    "determinism": check_determinism,
+    "saving and bot": check_saving_and_bot,
+    "twins": check_twins,
+    "phrases": check_phrases,
+}
+"""In order: each counts on those before it."""

@@ -1,0 +1,64 @@
+"""As on a server: a game goes on after it is saved and loaded, and its bot gives legal answers."""
+
+from google.protobuf.struct_pb2 import Struct
+
+from facedown_engine.bots import deductive_bot
+from facedown_engine.errors import EngineError, IllegalAction
+from facedown_engine.match import Match
+from facedown_engine.plugin import actions
+from facedown_engine.plugin.adapter import PluginGame
+from facedown_engine.plugin.kit.stories import failure
+from facedown_engine.plugin.kit.trials import Setup, first_line, rounds_of_setups, watchdog
+from facedown_engine.plugin.loading import authors_line, describe, place
+from facedown_engine.randomness import Rng
+
+_ANSWERS = 1_500
+_ANSWERS_PER_LOAD = 10
+
+
+def check_saving_and_bot(game: PluginGame, effort: float) -> str:
+    answers = games = 0
+    rounds = rounds_of_setups(game)
+    while not games or (answers < _ANSWERS * effort and games < _ANSWERS * effort / 10):
+        setups = next(rounds)
+        for setup in Rng(game.id, "kit").shuffled(setups):
+            if answers < _ANSWERS * effort:
+                answers, games = answers + _play(setup), games + 1
+    return f"{answers} answers in {games} games" + ("" if game.rules.bot else ", at random as it has no bot")
+
+
+def _play(setup: Setup) -> int:
+    game, rng, lines = setup.game, Rng(setup.seed, "kit/bot"), list[str]()
+    try:
+        match = Match.start(game, setup.players, setup.seed, setup.message)
+        while not match.over:
+            seat = match.waiting_on[0]
+            # Other players do what the bot never would, and it must cope.
+            with watchdog():
+                suggested = deductive_bot(match, seat, rng)
+                lines.append(_line(seat, suggested.action))
+                choice = match.offered(seat, suggested.action)
+                if rng.below(4) == 0:
+                    choice = rng.choice(match.choices(seat))
+                    lines[-1] = _line(seat, choice.action)
+                match = match.play(seat, choice)
+            if rng.below(_ANSWERS_PER_LOAD + len(lines) // 10) == 0:
+                match = Match.load(match.save(), game)
+    except IllegalAction as refusal:
+        code = getattr(game.rules.bot, "__code__", None)
+        line = place(code.co_filename, code.co_firstlineno) if code else first_line(game)
+        mend = "Return one of seen.answers, or an answer within the bounds of seen.input."
+        raise failure(
+            line, f"The bot's answer was refused: {refusal}", f"With {setup}:", lines, mend
+        ) from None
+    except EngineError as error:
+        cause = error.__cause__ or error
+        raise failure(
+            authors_line(cause) or first_line(game), describe(cause), f"With {setup}:", lines
+        ) from cause
+    return len(lines)
+
+
+def _line(seat: int, action: Struct) -> str:
+    question, answer = actions.read(action)
+    return f"seat {seat} answers {question}: {answer!r}"

@@ -1,0 +1,79 @@
+"""A trial in words, for the game's author."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from google.protobuf.struct_pb2 import Struct
+
+from facedown_engine.contract import SPECTATOR
+from facedown_engine.errors import CheckFailed
+from facedown_engine.plugin.kit.trials import Crash, Step, Trial
+from facedown_engine.plugin.loading import describe
+from facedown_engine.plugin.questions import WAIT
+from facedown_engine.plugin.values import Misuse, from_struct
+
+_LONGEST_STORY = 24
+_LONGEST_LINE = 200
+
+
+def failure(line: str, complaint: str, heading: str, lines: Sequence[str], *more: str) -> CheckFailed:
+    told = [heading, *indented(lines or ["(nothing has happened yet)"])]
+    return CheckFailed("\n".join([f"{line}: {complaint}", *told, *more]))
+
+
+def crashed(crash: Crash) -> CheckFailed:
+    cause = crash.__cause__
+    assert cause
+    mend = [] if isinstance(cause, Misuse) else ["Mend that line: on a server, it would stop the table."]
+    return failure(crash.line, describe(cause), f"With {crash.trial.setup}:", story(crash.trial.steps), *mend)
+
+
+def indented(lines: Sequence[str], most: int = _LONGEST_STORY) -> list[str]:
+    if len(lines) > most:
+        half = most // 2
+        lines = [*lines[:half], f"... {len(lines) - 2 * half} more lines ...", *lines[-half:]]
+    return [f"  {line if len(line) <= _LONGEST_LINE else line[:_LONGEST_LINE] + '...'}" for line in lines]
+
+
+def story(steps: Sequence[Step], viewer: int | None = None) -> list[str]:
+    """All that happened, or what one viewer saw of it."""
+    return [line for number in range(len(steps)) for line in _lines(steps, number, viewer)]
+
+
+def who(viewer: int) -> str:
+    return "a spectator" if viewer == SPECTATOR else f"seat {viewer}"
+
+
+def what_each_seat_saw(trial: Trial) -> list[str]:
+    return [f"Who saw what in a game of {trial.setup}:", *indented(story(trial.steps), 60)]
+
+
+def _lines(steps: Sequence[Step], number: int, viewer: int | None) -> Iterator[str]:
+    step, before = steps[number], steps[number - 1].moment if number else None
+    for event in step.events:
+        if viewer is None or event.reaches(viewer):
+            facts = from_struct(event.body)
+            hearer = f"{who(event.private_to[0])} alone" if event.private_to else "everyone"
+            yield f"{hearer} is told {facts.pop('kind')} {_facts(facts)}".rstrip()
+    if changed := _changes(before.board if before else Struct(), step.moment.board):
+        yield f"everyone sees {changed}"
+    for seat, secrets in enumerate(step.moment.secrets, 1):
+        changed = _changes(before.secrets[seat - 1] if before else Struct(), secrets)
+        if changed and viewer in (None, seat):
+            yield f"seat {seat} alone sees {changed}"
+    if viewer is not None and step.given:
+        yield f"the table waits on {list(step.given)}"
+    for seat, given in step.given.items():
+        if viewer in (None, seat) and step.questions[seat] != WAIT:
+            yield f"seat {seat} answers {step.questions[seat]}: {given.answer!r}"
+    if not step.moment.waiting_on:
+        yield f"the winners are {list(step.moment.winners)}"
+
+
+def _changes(before: Struct, after: Struct) -> str:
+    old, new = from_struct(before), from_struct(after)
+    return _facts({key: new.get(key) for key in old | new if old.get(key) != new.get(key)})
+
+
+def _facts(facts: dict[Any, Any]) -> str:
+    return ", ".join(f"{name}={value!r}" for name, value in facts.items())
