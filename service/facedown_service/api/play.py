@@ -1,7 +1,5 @@
 """The RPCs of a game under way. A read always asks the store, so none can be behind another replica."""
 
-from collections.abc import AsyncGenerator
-
 from facedown.v1 import table_pb2
 from facedown.v1 import table_service_pb2 as api
 from facedown_engine import GameUnavailable, IllegalAction, envelope
@@ -10,7 +8,6 @@ from facedown_service.api.context import Context
 from facedown_service.api.validation import read_language
 from facedown_service.base.errors import ApiError, Reason
 from facedown_service.runtime.watch.feeds import online_players
-from facedown_service.runtime.watch.stream import Watch, read_position
 from facedown_service.table import autoplay
 from facedown_service.table.callers import Caller
 from facedown_service.table.draft import Draft
@@ -46,14 +43,6 @@ async def get_view(context: Context, caller: Caller, request: api.GetViewRequest
     response = api.GetViewResponse(view=view, online=sorted(online_players(loaded.presence, now)))
     set_time(response.server_time, now)
     return response
-
-
-def watch_table(
-    context: Context, caller: Caller, request: api.WatchTableRequest
-) -> AsyncGenerator[Assembled, None]:
-    language = read_language(request.language)
-    watch = Watch(context.repository, context.feeds, context.clock, request.table_id, caller, language)
-    return watch.messages(read_position(request))
 
 
 async def get_hint(context: Context, caller: Caller, request: api.GetHintRequest) -> api.GetHintResponse:

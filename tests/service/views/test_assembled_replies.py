@@ -5,29 +5,37 @@ import json
 import pytest
 from google.protobuf import json_format
 
+from facedown.v1 import table_pb2
 from facedown.v1 import table_service_pb2 as api
-from facedown_engine import GAMES
-from facedown_service.api import handlers
+from facedown_engine import envelope
+from facedown_service.api.auth import Credentials
 from facedown_service.api.context import Context
+from facedown_service.api.dispatch import Dispatcher
+from facedown_service.api.methods import METHODS
 from facedown_service.base.clock import Clock
 from facedown_service.base.config import Config
 from facedown_service.store import store_for
-from facedown_service.table.callers import TokenHolder
-from facedown_service.table.ids import hash_token
 from facedown_service.transports.codec.json_out import to_json
 from facedown_service.views import view_parts
+from facedown_service.views.parts import Fields
 from tests.support.people import NAMES
+from tests.support.plugins import WITH_EXAMPLES
 
 
 @pytest.fixture
 async def call(tmp_path):
     config = Config(data_file=tmp_path / "tables.db", sandbox=True)
     store = store_for(config, Clock())
-    context = Context(config, store, GAMES, Clock())
+    context = Context(config, store, WITH_EXAMPLES, Clock())
     await store.open(context.feeds.wake)
-    yield lambda rpc, token="", **fields: (handlers.CALLS | handlers.STREAMS)[rpc](
-        context, TokenHolder(hash_token(token), ""), getattr(api, f"{rpc}Request")(**fields)
-    )
+    dispatcher, methods = Dispatcher(context), {method.name: method for method in METHODS}
+
+    def call(rpc, token="", **fields):
+        method = methods[rpc]
+        serve = dispatcher.stream if method.streams else dispatcher.call
+        return serve(method, method.request_type(**fields), Credentials(token, ""))
+
+    yield call
     await store.close()
 
 
@@ -42,15 +50,15 @@ def checked(reply, message_type):
 
 
 async def seated(call, game):
-    settings = {game: {}, "rig": {"seed": "short"}, "decision_timeout": {"seconds": 600}}
+    settings = {"game_id": game, "rig": {"seed": "short"}, "decision_timeout": {"seconds": 600}}
     created = await call("CreateTable", settings=settings)
-    code, seats = created.view.you.join_code, GAMES[game].player_counts[0]
+    code, seats = created.view.you.join_code, WITH_EXAMPLES[game].player_counts[0]
     players = [(await call("JoinTable", join_code=code, player_name=name)).token for name in NAMES[:seats]]
     return created.view.table.id, code, created.token, players
 
 
 @pytest.mark.parametrize("language", ["", "zh-Hant"])
-@pytest.mark.parametrize("game", GAMES)
+@pytest.mark.parametrize("game", WITH_EXAMPLES)
 async def test_every_reply_of_a_game_is_whole_in_both_encodings(call, game, language):
     table_id, _, host, players = await seated(call, game)
     where = {"table_id": table_id, "language": language}
@@ -69,6 +77,24 @@ async def test_every_reply_of_a_game_is_whole_in_both_encodings(call, game, lang
             assert checked(reply, api.ActResponse).duplicate == duplicate
     for stream in streams:
         await stream.aclose()
+
+
+@pytest.mark.parametrize("game", WITH_EXAMPLES.values(), ids=WITH_EXAMPLES)
+def test_the_parts_of_a_view_cover_each_field_once(game):
+    """A field that no part names would vanish from JSON alone."""
+    parts = [*vars(view_parts).values(), *vars(view_parts.fields_of(game)).values()]
+    other_games = {field.name for field in table_pb2.View.DESCRIPTOR.oneofs_by_name["game"].fields}
+    other_games.remove(envelope.field(game))
+    for message in (
+        table_pb2.View,
+        table_pb2.Table,
+        table_pb2.Viewer,
+        table_pb2.Decision,
+        game.messages.View,
+    ):
+        of_it = [part for part in parts if isinstance(part, Fields) and part.message_type is message]
+        named = [field.name for part in of_it for field in part.descriptors]
+        assert sorted(named) == sorted(message.DESCRIPTOR.fields_by_name.keys() - other_games)
 
 
 async def test_a_watcher_that_stops_reading_is_queued_nothing_and_misses_nothing(call):
