@@ -10,7 +10,7 @@ module.exports = class FacedownTable extends WatchedTable {
     for (const seat of this.seats) seat.hangUp?.();
     this.latest = [];
 
-    const created = await host.call('CreateTable', { settings: { [game]: {} }, playerName: 'Player 1' });
+    const created = await host.call('CreateTable', { settings: { gameId: game }, playerName: 'Player 1' });
     this.id = created.tableId;
     host.token = created.token;
     for (const [n, guest] of guests.entries()) {

@@ -88,7 +88,7 @@ def test_a_move_can_be_made_from_the_api_page(server, page):
     send("Say")
     expect(page.locator("#WatchTable")).to_contain_text("<b>bold</b>")
     page.click("#GetView summary")
-    expect(page.locator("#GetView")).to_contain_text("One viewer's rendering of a table.")
+    expect(page.locator("#GetView")).to_contain_text("One viewer's picture of a table.")
     page.fill("#ListTables input[name=facedown-as]", "admin")
     assert complaints == []
     page.click("#ListTables button")
