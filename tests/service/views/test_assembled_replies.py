@@ -94,7 +94,7 @@ def test_the_parts_of_a_view_cover_each_field_once(game):
     ):
         of_it = [part for part in parts if isinstance(part, Fields) and part.message_type is message]
         named = [field.name for part in of_it for field in part.descriptors]
-        assert sorted(named) == sorted(message.DESCRIPTOR.fields_by_name.keys() - other_games)
+        assert sorted(named) == sorted(set(message.DESCRIPTOR.fields_by_name) - other_games)
 
 
 async def test_a_watcher_that_stops_reading_is_queued_nothing_and_misses_nothing(call):
