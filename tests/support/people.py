@@ -10,6 +10,7 @@ from facedown.v1 import table_pb2, table_service_pb2
 from tests.support.transports import TRANSPORTS, Refused
 from tests.support.waiting import PATIENCE, eventually
 
+ADMIN_KEY = "an-admin-key-for-the-tests"
 NAMES = ["Ada", "Bo", "Cy", "Di", "Eve", "Fay", "Gus", "Hal", "Ivy", "Jo"]
 
 # Seat 1 opens, so seat 2 is the first to decide. It can start an Exchange, or look at a hand.
@@ -58,18 +59,36 @@ async def outcomes(*calls):
 
 
 class Api:
-    def __init__(self, client):
+    def __init__(self, client, acting_as=None):
         self.client = client
+        self._acting_as = acting_as
+
+    @property
+    def admin(self):
+        """The same API as a backend calls it. The server needs `ADMIN_KEY`."""
+        return Api(self.client, "admin")
+
+    def user(self, user_id):
+        return Api(self.client, f"user:{user_id}")
+
+    def credentials(self, token, headers=None):
+        if token or self._acting_as is None:
+            return {"token": token, "headers": headers}
+        return {"token": ADMIN_KEY, "headers": {"facedown-as": self._acting_as} | (headers or {})}
 
     async def call(self, rpc, token="", headers=None, **fields):
         request = getattr(table_service_pb2, f"{rpc}Request")(**fields)
-        return await self.client.call(rpc, request, token=token, headers=headers)
+        return await self.client.call(rpc, request, **self.credentials(token, headers))
 
     async def create(self, name="Ada", game="criminal_dance", **settings):
         return self.person(await self.call("CreateTable", player_name=name, settings={game: {}} | settings))
 
     async def join(self, host, name):
         return self.person(await self.call("JoinTable", join_code=host.join_code, player_name=name))
+
+    async def quick_match(self, name, game="criminal_dance", request_id="", **settings):
+        fields = {"player_name": name, "settings": {game: {}} | settings, "request_id": request_id}
+        return self.person(await self.call("QuickMatch", **fields))
 
     async def spectate(self, host):
         return self.person(await self.call("JoinTable", join_code=host.join_code, spectate=True))
@@ -107,11 +126,20 @@ class Person:
     def via(self, api):
         return replace(self, api=api)
 
+    @property
+    def admin(self):
+        """The admin, at this table."""
+        return replace(self, api=self.api.admin, token="", id="")
+
     def at(self, table_id):
         return replace(self, table_id=table_id)
 
     async def call(self, rpc, **fields):
         return await self.api.call(rpc, self.token, table_id=self.table_id, **fields)
+
+    async def set(self, **settings):
+        """UpdateSettings for just these fields, of which None clears one. Returns the table."""
+        return (await self.call("UpdateSettings", settings=settings, update_mask={"paths": [*settings]})).view.table
 
     async def view(self, **fields):
         return (await self.call("GetView", **fields)).view
@@ -149,7 +177,7 @@ class Person:
     async def watching(self, **fields):
         """The watch has had its first message when the block begins."""
         request = table_service_pb2.WatchTableRequest(table_id=self.table_id, **fields)
-        async with aclosing(self.api.client.watch(request, token=self.token)) as stream:
+        async with aclosing(self.api.client.watch(request, **self.api.credentials(self.token))) as stream:
             watch = Watch(stream)
             await watch.next()
             yield watch

@@ -117,4 +117,4 @@ def _is_away(draft: Draft, player_id: str) -> bool:
     table, activity = draft.table, draft.table.activity_of(player_id)
     watched_until = draft.presence.get(player_id, table.created_at if activity.watched_before else None)
     away_after = table.settings.away_after.ToMilliseconds() or DEFAULT_AWAY_AFTER_MS
-    return watched_until is not None and draft.now - max(watched_until, activity.active_at) >= away_after
+    return watched_until is not None and draft.now - max(watched_until, activity.active_at) > away_after

@@ -94,6 +94,8 @@ def table_events(names):
         pb.TableEvent(player_joined={"player": person}),
         pb.TableEvent(player_joined={"player": bot}),
         pb.TableEvent(player_left={"player": person}),
+        pb.TableEvent(player_left={"player": person, "removed": True}),
+        pb.TableEvent(settings_changed={}),
         *(pb.TableEvent(player_changed={"player": player}) for player in (*changes, bot)),
         pb.TableEvent(game_started={"players": [{"name": name} for name in names[:3]]}),
         pb.TableEvent(timed_out={"seat": 1}),
@@ -112,6 +114,9 @@ def lobby(game, names, rigged=False):
     view = pb.View(
         table={"game_id": game.id, "status": pb.TABLE_STATUS_LOBBY, "players": players, "rigged": rigged}
     )
+    if len(names) == 1:
+        view.table.start_time.seconds = 1
+        view.table.settings.max_players = game.player_counts[0]
     if len(names) > 2:
         view.table.players[2].bot = pb.BOT_LEVEL_RANDOM
     return view

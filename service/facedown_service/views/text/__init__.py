@@ -71,7 +71,7 @@ def status(say: Phrases, names: Names, table: pb.Table) -> list[str]:
 
 def _player_changed(say: Phrases, player: pb.Player, what: str, old_name: str = "") -> str:
     return say(
-        f"table.changed.{what}", player=isolated(player.name), old=isolated(old_name), seat=player.seat
+        f"player.{what}", player=isolated(player.name), old=isolated(old_name), seat=player.seat
     )
 
 
