@@ -67,7 +67,6 @@ async def running(config: Config, games: Catalog, clock: Clock) -> AsyncIterator
         dispatcher.ready = True
         yield Server(grpc_port, http_port, str(store))
         dispatcher.ready = False
-        await grpc.report_unready()
         await asyncio.sleep(config.drain_delay)
 
 
