@@ -21,6 +21,7 @@ from facedown.v1 import table_pb2
 from facedown_client import Client
 
 AT_ONCE = 50
+ADMIN_KEY = os.urandom(24).hex()
 
 
 @contextmanager
@@ -32,18 +33,19 @@ def dead_receiver(*, hangs: bool) -> Iterator[None]:
             port.listen(4096)
         os.environ["FACEDOWN_WEBHOOK_URL"] = f"http://127.0.0.1:{port.getsockname()[1]}/"
         os.environ["FACEDOWN_WEBHOOK_SECRET"] = f"whsec_{base64.b64encode(os.urandom(32)).decode()}"
+        os.environ["FACEDOWN_ADMIN_KEY"] = ADMIN_KEY
         yield
 
 
 async def deal(server: Process, count: int, settings: table_pb2.Settings) -> None:
     async def deal_one(client: Client) -> None:
-        host = await client.create_table("criminal_dance", settings=settings)
+        host = await client.as_admin().create_table("criminal_dance", settings=settings)
         join_code = (await host.get_view()).view.you.join_code
         for seat in range(1, 6):
             await client.join_table(join_code, f"Player {seat}")
         await host.start_game()
 
-    async with Client(server.addresses["grpc"]) as client:
+    async with Client(server.addresses["grpc"], admin_key=ADMIN_KEY) as client:
         for dealt in range(0, count, AT_ONCE):
             await asyncio.gather(*(deal_one(client) for _ in range(min(AT_ONCE, count - dealt))))
 

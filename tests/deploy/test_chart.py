@@ -15,11 +15,9 @@ from tests.deploy.support import CHART, EVERYTHING, NEW_TABLE, facedown, redis, 
 from tests.support.redis import redis_server
 from tests.support.tools import FACEDOWN, ROOT, need, run
 from tests.support.transports import TRANSPORTS
-from tests.support.webhooks import SECRET_TEXT, receiving
+from tests.support.webhooks import ADMIN_KEY, SECRET_TEXT, receiving
 
 pytestmark = pytest.mark.toolchain
-
-ADMIN_KEY = "an-admin-key-that-is-long-enough"
 
 
 def files_of(volume, contents):
@@ -158,6 +156,8 @@ async def test_a_pod_with_every_option_obeys_them(tmp_path):
         def create(key, address, origin="https://play.example", **settings):
             proxies = f"{address}, 192.0.2.100"
             headers = {"authorization": f"Bearer {key}", "x-forwarded-for": proxies, "origin": origin}
+            if key == ADMIN_KEY:
+                headers["facedown-as"] = "admin"
             body = {"settings": {"gameId": "werewolf", **settings}}
             return client.post("/v1/tables", json=body, headers=headers)
 

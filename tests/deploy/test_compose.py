@@ -15,7 +15,7 @@ from tests.support.transports import TRANSPORTS, Refused, http_client
 
 pytestmark = pytest.mark.toolchain
 
-WAYS_THROUGH_NGINX = "rest", "grpc"
+WAYS_THROUGH_NGINX = "rest", "socket", "grpc"
 
 
 def config(**variables):

@@ -10,10 +10,14 @@ from google.protobuf import json_format
 from standardwebhooks import Webhook as Verifier
 
 from facedown.v1.webhook_pb2 import Webhook
+from tests.support.in_process import in_process
+from tests.support.people import Api, Person
 from tests.support.waiting import eventually
 
 SECRET = b"a secret of twenty-four bytes or more"
 SECRET_TEXT = f"whsec_{base64.b64encode(SECRET).decode()}"
+ADMIN_KEY = "the-key-of-the-receivers-backend"
+"""Only a backend can ask for webhooks."""
 
 
 @dataclass
@@ -40,23 +44,23 @@ class Post:
 class Receiver:
     """Answers `.status`, or never if that is None. `.posts` has every post whose signature was good."""
 
-    def __init__(self):
-        self.status, self.posts, self.port = 204, [], 0
+    def __init__(self, tls=None):
+        self.status, self.posts, self.port, self._tls = 204, [], 0, tls
         self.hanging = 0
 
     @property
     def url(self):
-        return f"http://127.0.0.1:{self.port}/facedown"
+        return f"{'https' if self._tls else 'http'}://127.0.0.1:{self.port}/facedown"
 
     @property
     def config(self):
         """For `in_process`."""
-        return {"webhook_url": self.url, "webhook_secrets": (SECRET,)}
+        return {"webhook_url": self.url, "webhook_secrets": (SECRET,), "admin_keys": (ADMIN_KEY,)}
 
     @property
     def flags(self):
         """For `serve`."""
-        return "--webhook-url", self.url, "--webhook-secret", SECRET_TEXT
+        return "--webhook-url", self.url, "--webhook-secret", SECRET_TEXT, "--admin-key", ADMIN_KEY
 
     @property
     def delivered(self):
@@ -76,11 +80,14 @@ class Receiver:
         app.router.add_post("/{path}", self._take)
         self._runner = web.AppRunner(app, handler_cancellation=True, shutdown_timeout=0.01, access_log=None)
         await self._runner.setup()
-        await web.TCPSite(self._runner, "127.0.0.1", self.port).start()
+        await web.TCPSite(self._runner, "127.0.0.1", self.port, ssl_context=self._tls).start()
         self.port = self._runner.addresses[0][1]
 
     async def stop(self):
         await self._runner.cleanup()
+
+    def note(self, request, post):
+        self.posts.append(post)
 
     async def answer(self, request, post):
         if post.status is None:
@@ -94,7 +101,7 @@ class Receiver:
     async def _take(self, request):
         body, headers = await request.read(), {name.lower(): v for name, v in request.headers.items()}
         webhook = json_format.ParseDict(Verifier(SECRET_TEXT).verify(body, headers), Webhook())
-        self.posts.append(post := Post(headers, body, webhook, self.status))
+        self.note(request, post := Post(headers, body, webhook, self.status))
         return await self.answer(request, post)
 
 
@@ -106,3 +113,19 @@ async def receiving(receiver=None):
         yield receiver
     finally:
         await receiver.stop()
+
+
+class _BackendsApi(Api):
+    async def create(self, name="Ada", game="criminal_dance", **settings):
+        """The host is one of the backend's users, and then plays with a token like everyone else."""
+        user = ADMIN_KEY, {"facedown-as": "user:ada"}
+        view = (await self.call("CreateTable", *user, player_name=name, settings={game: {}} | settings)).view
+        issued = await self.call("IssueToken", *user, table_id=view.table.id)
+        return Person(self, issued.token, view.table.id, view.you.player_id, view.you.join_code)
+
+
+@asynccontextmanager
+async def posting_to(receiver, **config):
+    """As `in_process`, with an `Api` whose tables may ask for webhooks."""
+    async with in_process(**receiver.config | config) as api:
+        yield _BackendsApi(api.client)

@@ -1,10 +1,11 @@
 """What a team's backend is told of a table: a spectator's events, and on request each person's secrets."""
 
 from collections.abc import Sequence
+from typing import Any
 
 from facedown.v1.table_pb2 import TableEvent
 from facedown.v1.webhook_pb2 import Webhook
-from facedown_engine import SPECTATOR, Seat
+from facedown_engine import SPECTATOR, Game, Seat, envelope
 from facedown_service.table.messages import set_time
 from facedown_service.table.model import Entry, Table
 from facedown_service.table.permissions import Viewer
@@ -26,8 +27,10 @@ def news(table: Table, entries: Sequence[Entry]) -> Webhook:
     webhook.data.events.extend(_history(table, entries, SPECTATOR))
     if table.settings.webhooks.whispers and table.started_at:
         rendering = Rendering(table)
+        dealt = any(_deals(table.game, event) for event in webhook.data.events)
         people = [seat for seat, player in enumerate(table.players, 1) if not (player.bot or player.left)]
-        webhook.data.whispers.extend(filter(None, (_whisper(rendering, entries, seat) for seat in people)))
+        whispers = (_whisper(rendering, entries, seat, dealt) for seat in people)
+        webhook.data.whispers.extend(filter(None, whispers))
     return webhook
 
 
@@ -47,12 +50,20 @@ def _history(table: Table, entries: Sequence[Entry], seat: Seat) -> list[TableEv
     return [TableEvent.FromString(event) for event in seen]
 
 
-def _whisper(rendering: Rendering, entries: Sequence[Entry], seat: Seat) -> Webhook.Whisper | None:
+def _deals(game: Game[Any], event: TableEvent) -> bool:
+    """Then everyone has news, since a plug-in may hand out secrets without an event."""
+    new_round = envelope.holds(event, game) and game.starts_afresh(envelope.unwrap(event, game))
+    return new_round or event.HasField("game_started")
+
+
+def _whisper(
+    rendering: Rendering, entries: Sequence[Entry], seat: Seat, dealt: bool
+) -> Webhook.Whisper | None:
     table = rendering.table
     player, decision = table.players[seat - 1], table.decision_of(seat)
     told = [entry for entry in entries if any(seat in event.private_to for event in entry.events)]
     asked = decision and any(decision.id == decision_id(e.version, e.stamp, seat) for e in entries)
-    if not (told or asked):
+    if not (dealt or told or asked):
         return None
     view = rendering.message(Viewer(player.id, seat), table.settings.webhooks.language)
     return Webhook.Whisper(

@@ -1,7 +1,6 @@
 import pytest
 
-from tests.support.in_process import in_process
-from tests.support.webhooks import receiving
+from tests.support.webhooks import posting_to, receiving
 
 
 @pytest.fixture
@@ -12,5 +11,5 @@ async def receiver():
 
 @pytest.fixture
 async def api(receiver):
-    async with in_process(**receiver.config) as api:
+    async with posting_to(receiver) as api:
         yield api

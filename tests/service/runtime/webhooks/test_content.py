@@ -6,9 +6,11 @@ from uuid import uuid4
 
 import pytest
 
+from facedown_engine.plugin.loading import catalog_with
 from tests.service.api.test_twin_tables import TWINS, without_ids_and_times
-from tests.support.in_process import in_process
 from tests.support.people import kinds, rig
+from tests.support.tools import ROOT
+from tests.support.webhooks import posting_to
 
 
 async def caught_up(receiver, person):
@@ -22,7 +24,7 @@ async def test_a_backend_hears_a_spectators_events_then_the_result_then_the_dele
     receiver, shared_redis, store
 ):
     where = {"redis_url": shared_redis.url, "redis_prefix": f"{uuid4()}:"} if store == "redis" else {}
-    async with in_process(**receiver.config, **where) as api:
+    async with posting_to(receiver, **where) as api:
         await api.finished()
         ada, *_ = await api.finished(webhooks={"language": "zh-Hant"})
         history, table = await (await api.spectate(ada)).events(language="zh-Hant"), await ada.table()
@@ -61,6 +63,7 @@ async def test_whispers_are_each_persons_own_history_decision_and_text(api, rece
     post = await caught_up(receiver, people[0])
 
     assert [whisper.player_id for whisper in post.data.whispers] == [person.id for person in people]
+    assert [whisper.user_id for whisper in post.data.whispers[:2]] == ["ada", ""]
     for person, whisper in zip(people, post.data.whispers, strict=True):
         history, view = await person.events(language="en"), await person.view(language="en")
         private = [e for e in history if e.private_to]
@@ -79,6 +82,22 @@ async def test_only_those_with_news_get_a_whisper_and_each_decision_comes_once(a
     news = {w.player_id: (bool(w.events), w.HasField("decision")) for w in whispers}
     assert news == {bo.id: (True, False), cy.id: (False, True)}
     assert whispers[1].decision == await cy.decision()
+
+
+async def test_a_plug_ins_secrets_are_whispered_at_each_deal_though_no_event_tells_them(receiver):
+    games = catalog_with([str(ROOT / "examples/games/liars_dice/liars_dice.py")])
+    async with posting_to(receiver, games=games) as api:
+        webhooks = {"whispers": True, "language": "en"}
+        people = await api.game(3, game="plugin", game_id="liars_dice", webhooks=webhooks)
+        for _ in range(2):
+            post = await caught_up(receiver, people[0])
+            texts = [(await person.view(language="en")).private_text for person in people]
+            assert [whisper.private_text for whisper in post.data.whispers] == texts and all(texts)
+            assert sum(whisper.HasField("decision") for whisper in post.data.whispers) == 1
+            for choice in (0, 0, -1):  # A face, a count, and a call of the bluff.
+                await caught_up(receiver, people[0])
+                person = people[(await people[0].table()).waiting_on[0] - 1]
+                await person.act((await person.decision()).choices[choice].key)
 
 
 def comparable(post, player_id):
