@@ -19,6 +19,7 @@ from tests.chaos.summary import faults_that_hit, summary
 @click.option("--faults", default=100, type=click.IntRange(0), help="Each must be seen to hit something.")
 @click.option("--tables", default=30, type=click.IntRange(1), help="Played at a time.")
 @click.option("--minutes", type=click.FloatRange(0.1), help="Then start no more tables or faults.")
+@click.option("--cluster", is_flag=True, help="Use a Cluster, and reshard it, in place of Sentinel.")
 @click.option("--wait", is_flag=True, help="Run with --redis-wait 1, and allow no loss at all.")
 @click.option("--save", type=click.Path(dir_okay=False, path_type=Path), help="Keep the history here.")
 @click.option(
@@ -29,6 +30,8 @@ from tests.chaos.summary import faults_that_hit, summary
 def main(save, load, **plan):
     """Play many tables on three replicas through faults, and judge the history. Exit 1 if it is wrong."""
     gc.set_threshold(50_000, 20, 100)  # A full collection of a long history would look like a slow server.
+    if plan["cluster"] and plan["wait"]:
+        raise click.UsageError("--wait needs standbys, and the run's Cluster has none.")
     if load:
         history = History.load(load)
     else:

@@ -196,7 +196,7 @@ def watches_are_whole(case):
         got = [event for message in messages for event in message.events]
         due = case.truth.events(case.truth.seat_of(watch.who))
         if got != due:
-            right = sum(takewhile(bool, map(eq, got, due)))
+            right = _alike(got, due)
             yield f"{watch.who} got {len(got)} events of {len(due)}, and only the first {right} are right"
         versions = [message.view.version for message in messages if message.view]
         if versions != sorted(versions) or versions[-1:] != [case.truth.version]:
@@ -227,6 +227,8 @@ def errors_are_expected(case):
             expected |= OUT_OF_STEP
         if call.who in unsure or case.in_window(call) or case.table.vanished:
             expected |= SHUT_OUT
+        if call.rpc == "DeleteTable":  # Another attempt at it may have succeeded.
+            expected |= {"TABLE_NOT_FOUND"}
         if call.outcome not in expected:
             yield f"{_name(call)} got {call.outcome}"
     for watch in case.table.watches:
@@ -250,6 +252,57 @@ def nothing_hangs(case):
                     yield f"an event took {message.received - due:.1f} s to reach {watch.who}'s open watch"
 
 
+def times_are_true(case):
+    """No event bears the time of a wrong clock, so a replica that had one wrote nothing."""
+    if case.truth is None:
+        return
+    ended = max(call.ended for call in case.table.calls)
+    for event in case.truth.events(0):
+        if not case.table.began - 1 <= event.time <= ended + 1:
+            yield f"version {event.version} is dated {event.time - case.table.began:+.0f} s from the creation"
+
+
+def webhooks_are_whole(case):
+    """Each public event first comes in its turn, before the deletion. Only a window explains any other."""
+    table = case.table
+    if case.truth is None:
+        return
+    first_came = {}
+    for post in takewhile(lambda post: post.type != "table.deleted", table.posts):
+        for event in post.events:
+            first_came.setdefault(event.digest, (event, post.received))
+    due = {
+        "all": case.truth.events(0),
+        "results": list(case.truth.events_at(case.truth.ended, 0)),
+        "": [],
+    }[table.webhooks]
+
+    true = {event.digest for event in due}
+    got = [event for event, _ in first_came.values() if event.digest in true]
+    if got != due:
+        yield f"the receiver got {len(got)} events of {len(due)}, the first {_alike(got, due)} in order"
+    for event, received in first_came.values():
+        if event.private_to:
+            yield "the receiver got a private event"
+        elif event.digest not in true and not case.history.in_window(event.time, received):
+            yield f"the receiver got an event of version {event.version} that was not due"
+
+
+def results_arrive(case):
+    """A game's result is accepted at least once, always under one id. Its deletion is announced."""
+    table = case.table
+    if case.truth is None or not table.webhooks:
+        return
+    game_ended = case.truth.events_at(case.truth.ended, 0)[-1]
+    results = [post for post in table.posts if game_ended in post.events]
+    if not results or any(post.type != "table.finished" for post in results):
+        yield "the receiver was not told of the game's end as its result"
+    elif len({post.id for post in results}) > 1:
+        yield "the result came under several ids"
+    if any(post.type == "table.deleted" for post in table.posts) != (table.webhooks == "all"):
+        yield "the deletion was not announced as the table asked"
+
+
 RULES = (
     games_end,
     nothing_is_lost,
@@ -261,6 +314,9 @@ RULES = (
     rewinds_have_a_cause,
     errors_are_expected,
     nothing_hangs,
+    times_are_true,
+    webhooks_are_whole,
+    results_arrive,
 )
 
 
@@ -284,6 +340,11 @@ def _stretches(watch):
         parts[-1].append(message)
     shut_out = bool(SHUT_OUT & set(watch.breaks))
     return [(part, part is not parts[-1] or shut_out) for part in parts]
+
+
+def _alike(got, due):
+    """How many at the start are the same."""
+    return sum(takewhile(bool, map(eq, got, due)))
 
 
 def _name(call):

@@ -26,8 +26,8 @@ class Route:
     """The way to one replica, and what is on it now."""
 
     def __init__(self, server):
-        self.transports = {name: TRANSPORTS[name](server) for name in ("grpc", "rest")}
-        self.calls = self.watches = self.cancelled = 0
+        self.transports = {name: TRANSPORTS[name](server) for name in ("grpc", "rest", "socket")}
+        self.calls = self.watches = self.cancelled = self.refused = 0
         self.cancels = False
 
 
@@ -47,7 +47,7 @@ class Client:
     """One person's."""
 
     def __init__(self, clients, record, who, transport, rng):
-        self.who, self.token = who, ""
+        self.who, self.token, self.headers = who, "", {}
         self._clients, self._record, self._transport, self._rng = clients, record, transport, rng
         self._acknowledged = set()
 
@@ -74,10 +74,10 @@ class Client:
         request, tries = api.WatchTableRequest(table_id=table_id, from_start=True), 0
         while True:
             replica, route = self._pick()
-            connected = time.time()
+            transport, connected = route.transports[self._transport], time.time()
             route.watches += 1
             try:
-                stream = route.transports[self._transport].watch(request, token=self.token)
+                stream = transport.watch(request, token=self.token, headers=self.headers)
                 async with aclosing(stream):
                     async for message in stream:
                         request.cursor, tries = message.cursor, 0
@@ -102,18 +102,20 @@ class Client:
     async def _attempt(self, rpc, key, subject, request):
         """The reply, a lasting refusal, or None."""
         replica, route = self._pick()
+        transport = route.transports[self._transport]
         call = Call(self.who, rpc, key, subject, replica, time.time())
         self._record.calls.append(call)
         route.calls += 1
         try:
             with suppress(TimeoutError):
                 async with asyncio.timeout(self._rng.expovariate(1 / 0.01) if route.cancels else None):
-                    reply = await route.transports[self._transport].call(rpc, request, token=self.token)
+                    reply = await transport.call(rpc, request, token=self.token, headers=self.headers)
                 self._note(call, reply)
                 return reply
             route.cancelled += 1
         except Refused as refusal:
             call.outcome = _outcome(refusal)
+            route.refused += call.outcome == "TRY_AGAIN"
             return None if _is_passing(refusal) else refusal
         finally:
             call.ended = time.time()

@@ -1,20 +1,27 @@
 """The faults. Each blocks until it has been mended, and returns a count of what it was seen to hit.
 
-They come in two lanes that run side by side, so a replica's fault can overlap one of Redis.
+They come in lanes that run side by side, so faults of a replica, of Redis and of the receiver can overlap.
 """
 
+import asyncio
 import os
 import signal
 import time
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from typing import ClassVar
 
+from redis.crc import key_slot
+
+from facedown_service.base.shards import SHARDS
+from facedown_service.store.redis.keys import TAGS, Keys
+from tests.chaos.deployment import WRONG_CLOCK
 from tests.chaos.history import Window
 from tests.support.redis import HOST, wait_until
 
 SHORT_SECONDS = (0.5, 1.5, 3, 5)
 LONG_SECONDS = 13
 """More than the 10 s after which a replica gives up its watches, and the clock holds off."""
+SHARDS_MOVED_AT_ONCE = 8
 
 
 @contextmanager
@@ -36,8 +43,9 @@ class Lane:
     EVIDENCE: ClassVar[dict]
     """By kind of fault, which is a method's name: what its count is of."""
 
-    def __init__(self, deployment, clients, history, rng):
-        self._deployment, self._clients, self._history, self._rng = deployment, clients, history, rng
+    def __init__(self, deployment, clients, backend, history, rng):
+        self._deployment, self._clients, self._backend = deployment, clients, backend
+        self._history, self._rng = history, rng
         self.victim = None
 
     def schedule(self, count):
@@ -62,12 +70,9 @@ class ReplicaFaults(Lane):
         "kill_replica": "calls and watches broken",
         "stop_replica": "calls and watches open",
         "pause_replica": "calls held",
-        "cut_connections": "connections cut",
-        "stall_connections": "packets held",
-        "swallow_replies": "commit replies swallowed",
-        "cut_at_commit": "commit replies swallowed",
-        "stall_subscriber": "notifications held",
-        "drop_notifications": "notifications dropped",
+        "kill_poster": "posts under way",
+        "clock_ahead": "calls refused",
+        "clock_behind": "calls refused",
         "cancel_calls": "calls cancelled",
     }
 
@@ -96,6 +101,55 @@ class ReplicaFaults(Lane):
             self._linger_perhaps_long()
             return self._route.calls
 
+    def kill_poster(self):
+        """kill -9, while the receiver has yet to answer it."""
+        backend = self._backend
+        backend.hangs_for, before = str(self.victim), backend.answers[None]
+        _pause_for(lambda: backend.answers[None] >= before + 3)
+        self._replica.server.kill()
+        backend.hangs_for, unanswered = None, backend.answers[None] - before
+        self._replica.start()
+        return unanswered
+
+    def clock_ahead(self):
+        return self._skew_clock(3600)
+
+    def clock_behind(self):
+        """By more than a table is kept."""
+        return self._skew_clock(-8 * 24 * 3600)
+
+    def cancel_calls(self):
+        before = self._route.cancelled
+        self._route.cancels = True
+        self._linger()
+        self._route.cancels = False
+        return self._route.cancelled - before
+
+    def _skew_clock(self, seconds):
+        replica, before = self._replica, self._route.refused
+        replica.expected_errors.append(WRONG_CLOCK)
+        replica.skew_clock(seconds)
+        self._linger_perhaps_long()
+        if replica.is_ready():
+            self._history.replica_errors.append("A replica with a wrong clock was ready.")
+        replica.skew_clock(0)
+        if not replica.is_ready():
+            self._history.replica_errors.append("A replica stayed unready once its clock was right.")
+        return self._route.refused - before
+
+
+class WiredReplicaFaults(ReplicaFaults):
+    """Those, and the faults of a replica's wires to Redis."""
+
+    EVIDENCE: ClassVar = ReplicaFaults.EVIDENCE | {
+        "cut_connections": "connections cut",
+        "stall_connections": "packets held",
+        "swallow_replies": "commit replies swallowed",
+        "cut_at_commit": "commit replies swallowed",
+        "stall_subscriber": "notifications held",
+        "drop_notifications": "notifications dropped",
+    }
+
     def cut_connections(self):
         cut = sum(wire.open_connections for wire in self._replica.wires.values())
         for proxy in self._replica.proxies:
@@ -122,13 +176,6 @@ class ReplicaFaults(Lane):
     def drop_notifications(self):
         return self._on_wires("notifications dropped", lambda wire: wire.drop_notifications())
 
-    def cancel_calls(self):
-        before = self._route.cancelled
-        self._route.cancels = True
-        self._linger()
-        self._route.cancels = False
-        return self._route.cancelled - before
-
     def _on_wires(self, what, harm):
         def harm_all():
             for wire in self._replica.wires.values():
@@ -145,7 +192,7 @@ class ReplicaFaults(Lane):
         return self._replica.count(what) - before
 
 
-class RedisFaults(Lane):
+class SentinelFaults(Lane):
     EVIDENCE: ClassVar = {
         "restart_redis": "connections broken",
         "flush_scripts": "NOSCRIPT replies",
@@ -236,4 +283,75 @@ class RedisFaults(Lane):
         return sum(wire.counts["commits"] for wire in self._wires)
 
 
-EVIDENCE = ReplicaFaults.EVIDENCE | RedisFaults.EVIDENCE
+class ClusterFaults(Lane):
+    EVIDENCE: ClassVar = {
+        "reshard": "due rows moved apart from their tables",
+        "reshard_quickly": "keys moved",
+    }
+
+    def reshard(self):
+        """Some shards move to another primary. For a while each is split, with its queues gone ahead."""
+        cluster, rows = self._deployment.redis, 0
+        with ExitStack() as stack:
+            for shard in self._rng.sample(SHARDS, SHARDS_MOVED_AT_ONCE):
+                home, keys = Keys("facedown:", TAGS[2][shard]), self._keys_in(shard)
+                rows += cluster.primary_of(shard).client.zcard(home.due)
+                queues = [home.due, home.state, home.index, home.index_expiry, home.owed]
+                stack.enter_context(cluster.migrating(shard, first={*queues, *keys[: len(keys) // 3]}))
+            self._linger_perhaps_long()
+        return rows
+
+    def reshard_quickly(self):
+        """Every shard moves, one after another."""
+        moved = 0
+        for shard in SHARDS:
+            keys = self._keys_in(shard)
+            with self._deployment.redis.migrating(shard, first=keys[: len(keys) // 2]):
+                moved += len(keys)
+                time.sleep(0.1)
+        return moved
+
+    def _keys_in(self, shard):
+        """In a random order."""
+        slot = key_slot(TAGS[2][shard].encode())
+        keys = self._deployment.redis.primary_of(shard).call("CLUSTER", "GETKEYSINSLOT", slot, 10**6)
+        return self._rng.sample(keys, len(keys))
+
+
+class ReceiverFaults(Lane):
+    EVIDENCE: ClassVar = {
+        "fail_receiver": "posts refused",
+        "hang_receiver": "posts never answered",
+        "restart_receiver": "commands made meanwhile",
+    }
+
+    def fail_receiver(self):
+        return self._answer_with(500)
+
+    def hang_receiver(self):
+        return self._answer_with(None)
+
+    def restart_receiver(self):
+        backend, before = self._backend, self._clients.commands
+        asyncio.run_coroutine_threadsafe(backend.stop(), backend.loop).result()
+        self._linger()
+        asyncio.run_coroutine_threadsafe(backend.start(), backend.loop).result()
+        return self._clients.commands - before
+
+    def _answer_with(self, status):
+        backend = self._backend
+        backend.status, before = status, backend.answers[status]
+        self._linger()
+        backend.status = 204
+        return backend.answers[status] - before
+
+
+ON_SENTINEL = SentinelFaults, WiredReplicaFaults, ReceiverFaults
+ON_CLUSTER = ClusterFaults, ReplicaFaults, ReceiverFaults
+
+
+def evidence_of(lanes):
+    return {kind: what for lane in lanes for kind, what in lane.EVIDENCE.items()}
+
+
+EVIDENCE = evidence_of(ON_SENTINEL + ON_CLUSTER)

@@ -98,6 +98,15 @@ class Watch(Record):
     """The outcome of each connection that failed."""
 
 
+class Post(Record):
+    """A webhook that the receiver accepted."""
+
+    id: str
+    type: str
+    received: float
+    events: tuple[Event, ...]
+
+
 class Table(Record):
     name: str
     began: float
@@ -108,6 +117,13 @@ class Table(Record):
     replay: bytes = b""
     """Read after the game's end, outside every window."""
     vanished: bool = False
+    webhooks: str = ""
+    """It asks for "all", "results" or none. With any, it is deleted as soon as its replay has been read."""
+    posts: list[Post] = []
+
+    @property
+    def last_post_type(self):
+        return "table.finished" if self.webhooks == "results" else "table.deleted"
 
 
 class Fault(Record):
@@ -136,7 +152,7 @@ class History(Struct):
     stored: list[str] = []
     """The host's name of each table that Redis held at the end."""
     replica_errors: list[str] = []
-    """Errors in the replicas' logs, and exits that were unasked for or unclean."""
+    """Errors in the replicas' logs, exits that were unasked for or unclean, and wrong answers to probes."""
     wire: dict[str, int] = field(default_factory=dict)
     """What the proxies counted."""
 

@@ -3,7 +3,7 @@
 from collections import Counter
 
 from facedown.v1 import table_pb2
-from tests.chaos.faults import EVIDENCE
+from tests.chaos.faults import EVIDENCE, SentinelFaults
 
 SHOWN_PER_RULE = 5
 
@@ -30,10 +30,16 @@ def summary(history, verdict):
     events, views = sum(len(m.events) for m in messages), sum(bool(m.view) for m in messages)
     yield f"{events:,} events and {views:,} views watched"
     yield f"{sum(call.rpc == 'GetView' and call.outcome == 'OK' for call in calls):,} views read"
+    posts = [post for table in tables for post in table.posts]
+    yield (
+        f"{sum(len(post.events) for post in posts):,} events in {len(posts):,} webhooks accepted: "
+        f"{_tally(post.type for post in posts)}"
+    )
     yield f"{hit.total()} faults, beside {len(history.faults) - hit.total()} that hit nothing:"
     for kind, evidence in EVIDENCE.items():
         total = sum(fault.evidence for fault in history.faults if fault.kind == kind)
-        yield f"  {hit[kind]:>3} {kind}: {total:,} {evidence}"
+        if total:
+            yield f"  {hit[kind]:>3} {kind}: {total:,} {evidence}"
     yield f"{history.wire.get('commit replies swallowed', 0):,} commit replies swallowed in all"
 
     if windows := sorted(window.closed - window.opened for window in history.windows):
@@ -44,9 +50,8 @@ def summary(history, verdict):
     )
     for window in history.windows:
         if acks := [call.ended for call in verdict.lost if window.overlaps(call.began, call.ended)]:
-            kind = next(
-                f.kind for f in history.faults if f.began < window.opened < f.ended and f.replica is None
-            )
+            failovers = (f for f in history.faults if f.kind in SentinelFaults.EVIDENCE)
+            kind = next(f.kind for f in failovers if f.began < window.opened < f.ended)
             yield f"  {kind}: {len(acks)} lost, acknowledged over {max(acks) - min(acks):.2f} s"
     pauses = [fault for fault in history.faults if fault.kind == "pause_replica"]
     waits = sorted(

@@ -9,23 +9,29 @@ from msgspec import msgpack
 from msgspec.structs import replace
 
 from facedown.v1 import table_pb2
+from tests.chaos.backend import Backend
 from tests.chaos.checker import RULES, Bounds, check
 from tests.chaos.clients import Clients
 from tests.chaos.history import SPECTATOR, Fault, History, Window
 from tests.chaos.workload import Party
+from tests.support.servers import serve
+from tests.support.webhooks import receiving
 
 BOUNDS = Bounds(answer=100, delivery=100)
 DOCTORS = []
 
 
 @pytest.fixture(scope="module")
-def recorded(server):
+def recorded():
     """A real game with no faults."""
 
     async def play():
         history = History(stored=["Host 1"])
-        async with aclosing(Clients([server])) as clients:
-            await Party(clients, history, seed=1, number=1).play(patience=60)
+        async with receiving(Backend()) as backend:
+            with serve("--sandbox", *backend.flags) as server:
+                async with aclosing(Clients([server])) as clients:
+                    await Party(clients, backend, history, seed=1, number=1).play(patience=60)
+                await backend.wait_for_last_posts(history.tables, patience=60)
         return history
 
     return msgpack.encode(asyncio.run(play()))
@@ -56,6 +62,10 @@ def another_deal(table):
     """The private events of the host's deal, and the host's view of it."""
     message = next(m for m in messages_of(table, table.name) if any(e.private_to == (1,) for e in m.events))
     return tuple(event for event in message.events if event.private_to == (1,)), message.view
+
+
+def result_of(table):
+    return next(post for post in table.posts if post.type == "table.finished")
 
 
 def edit_replay(table, edit):
@@ -213,6 +223,80 @@ def a_slow_refusal(table):
 @breaks("nothing_hangs", "open watch")
 def a_late_event(table):
     messages_of(table)[-1].received += BOUNDS.delivery + 1
+
+
+@breaks("times_are_true", "+36")
+def a_line_from_a_clock_that_is_ahead(table):
+    edit_replay(table, lambda replay: replay.events[-1].time.FromSeconds(int(table.began) + 3610))
+
+
+@breaks("times_are_true", "-")
+def a_line_from_a_clock_that_is_behind(table):
+    edit_replay(table, lambda replay: replay.events[-1].time.FromSeconds(int(table.began) - 60))
+
+
+@breaks("webhooks_are_whole", "first 0 in order")
+def a_post_that_never_came(table):
+    del table.posts[0]
+
+
+@breaks("webhooks_are_whole", "first 0 in order")
+def a_post_that_overtook_another(table):
+    table.posts.insert(0, result_of(table))
+
+
+@breaks("webhooks_are_whole", "in order")
+def a_deletion_that_did_not_come_last(table):
+    table.posts[-2:] = table.posts[-1], table.posts[-2]
+
+
+@breaks("webhooks_are_whole", "private event")
+def a_private_event_in_a_post(table):
+    table.posts[0].events += another_deal(table)[0]
+
+
+@breaks("webhooks_are_whole", "not due")
+def a_post_of_what_never_happened(table):
+    table.posts[0].events += (replace(table.posts[0].events[0], digest=b"invented"),)
+
+
+@breaks("webhooks_are_whole", "not due")
+def more_than_the_result_that_was_asked_for(table):
+    table.webhooks = "results"
+
+
+@breaks("results_arrive", "as its result")
+def a_result_that_went_with_its_table(table):
+    table.posts.remove(result_of(table))
+
+
+@breaks("results_arrive", "as its result")
+def a_result_as_a_mere_change(table):
+    result_of(table).type = "table.changed"
+
+
+@breaks("results_arrive", "several ids")
+def a_result_that_would_count_twice(table):
+    table.posts.insert(-1, replace(result_of(table), id="another"))
+
+
+@breaks("results_arrive", "deletion")
+def a_silent_deletion(table):
+    table.posts.pop()
+
+
+def test_a_repeated_post_passes(history):
+    posts = history.tables[0].posts
+    posts[-1:-1] = posts[:-1]
+    assert check(history, BOUNDS).violations == []
+
+
+def test_a_window_excuses_a_post_of_a_lost_event_but_not_a_missing_post(history):
+    history.windows.append(Window(0, math.inf))
+    a_post_of_what_never_happened(history.tables[0])
+    assert check(history, BOUNDS).violations == []
+    a_result_that_went_with_its_table(history.tables[0])
+    assert check(history, BOUNDS).broken_rules == {"webhooks_are_whole", "results_arrive"}
 
 
 def test_the_true_history_passes(history):

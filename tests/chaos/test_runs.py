@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from tests.chaos.checker import Bounds, check
-from tests.chaos.faults import EVIDENCE
+from tests.chaos.faults import ON_CLUSTER, ON_SENTINEL, evidence_of
 from tests.chaos.run import record
 from tests.chaos.summary import faults_that_hit, summary
 
@@ -14,12 +14,14 @@ pytestmark = [pytest.mark.toolchain, pytest.mark.timeout(900)]
 SLOW_MACHINE = Bounds(answer=45, delivery=60)
 
 
-async def test_every_kind_of_fault_is_survived():
-    history = await record(seed=1, commands=1000, faults=len(EVIDENCE), tables=10)
+@pytest.mark.parametrize("cluster", [False, True], ids=["sentinel", "cluster"])
+async def test_every_kind_of_fault_is_survived(cluster):
+    kinds = evidence_of(ON_CLUSTER if cluster else ON_SENTINEL).keys()
+    history = await record(seed=1, commands=1000, faults=len(kinds), tables=10, cluster=cluster)
     verdict = check(history, SLOW_MACHINE)
     assert not verdict.violations, "\n".join(summary(history, verdict))
-    assert faults_that_hit(history).keys() == EVIDENCE.keys()
-    assert verdict.lost, "No failover lost a write, so recovery from that went untested."
+    assert faults_that_hit(history).keys() == kinds
+    assert cluster or verdict.lost, "No failover lost a write, so recovery from that went untested."
 
 
 async def test_a_store_without_compare_and_set_is_caught():

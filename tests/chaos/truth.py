@@ -78,6 +78,8 @@ class Truth:
                 self._timed_out.add((event.version, event.timed_out.seat))
             case "game_started":
                 self._started = event.version
+            case "game_ended":
+                self.ended = event.version
 
     def _play(self, replay):
         """The match as of each version from the deal on."""

@@ -1,4 +1,4 @@
-"""One table's life, from its creation to its replay. People know only what their calls and watches say."""
+"""One table's life, from its creation to its end. People know only what their calls and watches say."""
 
 import asyncio
 import random
@@ -11,10 +11,13 @@ from facedown.v1 import table_pb2
 from tests.chaos.clients import Client
 from tests.chaos.history import SPECTATOR, Table, Watch
 from tests.support.transports import Refused
+from tests.support.webhooks import ADMIN_KEY
 
 POLL_SECONDS = 0.5
 ANSWER_AGAIN_SECONDS = 3
 """A failover can undo an answer before the watch has shown it. Then the decision just stays open."""
+WEBHOOKS = [("all", False), ("all", True), ("results", True), ("", False), ("", False)]
+"""What tables ask for in turn, and whether the receiver refuses their result until they are deleted."""
 
 
 class Person:
@@ -97,11 +100,11 @@ class Person:
 
 
 class Party:
-    def __init__(self, clients, history, seed, number):
-        self.clients, self._history = clients, history
+    def __init__(self, clients, backend, history, seed, number):
+        self.clients, self._backend, self._history = clients, backend, history
         self.rng = rng = random.Random(f"{seed}/table/{number}")
         self.record = Table(f"Host {number}", time.time())
-        self.transport = "rest" if number % 25 == 9 else "grpc"
+        self.transport = "rest" if number % 25 == 9 else "socket" if number % 7 in (3, 4, 5) else "grpc"
         self.timed = number % 3 == 2
         self.numbers = count(1)
         self.table_id, self._version = "", 0
@@ -118,8 +121,14 @@ class Party:
                 rng.choice([3, 3, 4, 6]),
                 {"target_score": rng.choice([1, 10, 10])},
             )
+        self.record.webhooks, self._result_waits = WEBHOOKS[number % len(WEBHOOKS)]
+        people = 1 if number % 11 in (0, 4, 7) else self._seats - rng.choice([0, 0, 1])
         self._host = Person(self, self.record.name)
-        self._guests = [Person(self, f"Guest {n}") for n in range(1, self._seats - rng.choice([0, 0, 1]))]
+        if self.record.webhooks:
+            self._settings["webhooks"] = {"results_only": self.record.webhooks == "results"}
+            self._host.client.token = ADMIN_KEY
+            self._host.client.headers = {"facedown-as": f"user:{number}"}
+        self._guests = [Person(self, f"Guest {n}") for n in range(1, people)]
         self._spectators = [Person(self, SPECTATOR)] if number % 4 < 2 else []
         self._present, self._tasks, self._errands = [], set(), set()
         history.tables.append(self.record)
@@ -135,6 +144,8 @@ class Party:
                         await self._tend()
                     for task in self._tasks:
                         task.cancel()
+                if self.record.webhooks and self.record.replay:
+                    await self._delete()
 
     def start(self, coroutine):
         task = self._group.create_task(coroutine)
@@ -156,6 +167,9 @@ class Party:
                 "CreateTable", host.name, player_name=host.name, settings=self._settings
             )
         self.table_id = created.view.table.id
+        self.record.posts = self._backend.accepted[self.table_id]
+        if self._result_waits:
+            self._backend.refuses_results_of.add(self.table_id)
         self._admit(host, created)
 
         async def join(person, **fields):
@@ -167,7 +181,7 @@ class Party:
         await asyncio.gather(*joins, *(join(person, spectate=True) for person in self._spectators))
 
     def _admit(self, person, reply):
-        person.client.token = reply.token
+        person.client.token = person.client.token or reply.token
         self._present.append(person)
         self.start(person.attend())
 
@@ -221,3 +235,13 @@ class Party:
         else:
             self.closing = False
             await asyncio.sleep(POLL_SECONDS)
+
+    async def _delete(self):
+        """If a window gets in the way, it is redone."""
+        while True:
+            began = time.time()
+            await self._host.call("DeleteTable")
+            if not self._history.in_window(began, time.time()):
+                break
+            await asyncio.sleep(POLL_SECONDS)
+        self._backend.refuses_results_of.discard(self.table_id)
