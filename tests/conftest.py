@@ -6,6 +6,7 @@ from unittest.mock import patch
 import grpc
 import pytest
 
+from tests.support.people import ADMIN_KEY
 from tests.support.redis import redis_server
 from tests.support.servers import serve
 
@@ -19,7 +20,7 @@ with patch.dict(os.environ, GRPC_VERBOSITY=os.environ.get("GRPC_VERBOSITY", "NON
 @pytest.fixture(scope="session")
 def server():
     """A sandbox on the embedded store."""
-    with serve("--sandbox") as sandbox:
+    with serve("--sandbox", "--admin-key", ADMIN_KEY) as sandbox:
         yield sandbox
 
 
@@ -38,5 +39,5 @@ def shared_redis():
 
 @pytest.fixture(scope="session")
 def server_on_redis(shared_redis):
-    with serve("--sandbox", "--redis", shared_redis.url) as sandbox:
+    with serve("--sandbox", "--admin-key", ADMIN_KEY, "--redis", shared_redis.url) as sandbox:
         yield sandbox
