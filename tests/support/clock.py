@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 from facedown_service.base.clock import Clock
 
-_TURNS_TO_SETTLE = 30
+_TURNS_TO_SETTLE = 200
 
 
 @dataclass(order=True)

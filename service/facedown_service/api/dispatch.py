@@ -100,9 +100,10 @@ class Dispatcher:
         self._calls -= 1
 
     def drain(self) -> None:
-        """Turns new calls away and ends the streams. Calls under way finish."""
+        """Turns new calls away and ends the streams and the long reads. Other calls under way finish."""
         self._draining = True
         self._context.feeds.close()
+        self._context.long_reads.close()
 
     def _admit(self, method: Method, request: Message, credentials: Credentials) -> Caller:
         if self._draining:

@@ -1,13 +1,18 @@
 """The RPCs that read a table's log."""
 
+from collections.abc import AsyncGenerator
+from contextlib import aclosing, nullcontext
+
 from facedown.v1 import table_pb2
 from facedown.v1 import table_service_pb2 as api
 from facedown_engine import envelope
 from facedown_service.api.context import Context
 from facedown_service.api.validation import read_language
 from facedown_service.base.errors import invalid_field
+from facedown_service.runtime.pacing import SHORT_READ
 from facedown_service.runtime.watch.stream import Watch, read_position
 from facedown_service.table.callers import Caller
+from facedown_service.table.model import Entry, Mover, Table
 from facedown_service.table.permissions import ONLOOKER
 from facedown_service.table.status import require_finished
 from facedown_service.views import events
@@ -17,12 +22,26 @@ from facedown_service.views.rendering import Rendering
 DEFAULT_PAGE_SIZE = 200
 LARGEST_PAGE_SIZE = 1000
 
+_MOVERS = {
+    Mover.PERSON: table_pb2.MOVER_PLAYER,
+    Mover.BOT: table_pb2.MOVER_BOT,
+    Mover.CLOCK: table_pb2.MOVER_CLOCK,
+}
 _parse_event = table_pb2.TableEvent.FromString
 
 
 def watch_table(context: Context, caller: Caller, request: api.WatchTableRequest) -> Watch:
     language, start = read_language(request.language), read_position(request)
-    return Watch(context.repository, context.feeds, context.clock, request.table_id, caller, language, start)
+    return Watch(
+        context.repository,
+        context.feeds,
+        context.long_reads,
+        context.clock,
+        request.table_id,
+        caller,
+        language,
+        start,
+    )
 
 
 async def list_events(
@@ -37,11 +56,12 @@ async def list_events(
     table, seat = loaded.table, loaded.viewer.seat
 
     response, narrator = api.ListEventsResponse(), narrator_for(table.game, language)
-    async for entry in context.repository.history(table, request.after_version):
-        response.events.extend(map(_parse_event, events.seen_by(seat, entry, table.names, narrator)))
-        if len(response.events) >= page_size and entry.version < table.version:
-            response.next_after_version = entry.version
-            break
+    async with aclosing(_entries(context, table, request.after_version)) as entries:
+        async for entry in entries:
+            response.events.extend(map(_parse_event, events.seen_by(seat, entry, table.names, narrator)))
+            if len(response.events) >= page_size and entry.version < table.version:
+                response.next_after_version = entry.version
+                break
     return response
 
 
@@ -58,9 +78,19 @@ async def get_replay(
     replay.seed, replay.rules_version = match.seed, match.rules_version
     if table.rig is not None:
         replay.rig.CopyFrom(table.rig)
-    async for entry in context.repository.history(table, after=0):
-        replay.events.extend(map(_parse_event, events.unhidden(entry, table.names, narrator)))
-        for move in entry.moves:
-            action = replay.moves.add(version=entry.version, seat=move.seat).action
-            envelope.unwrap(action, match.game).MergeFromString(move.action)
+    async with aclosing(_entries(context, table, after=0)) as entries:
+        async for entry in entries:
+            replay.events.extend(map(_parse_event, events.unhidden(entry, table.names, narrator)))
+            for move in entry.moves:
+                action = replay.moves.add(version=entry.version, seat=move.seat, by=_MOVERS[move.by]).action
+                envelope.unwrap(action, match.game).MergeFromString(move.action)
     return response
+
+
+async def _entries(context: Context, table: Table, after: int) -> AsyncGenerator[Entry, None]:
+    """The log after a version. If it is long, other work goes on between its parts."""
+    async with context.long_reads.of(table.id) if table.version - after > SHORT_READ else nullcontext():
+        async for entry in context.repository.history(table, after):
+            yield entry
+            if (entry.version - after) % SHORT_READ == 0 and entry.version < table.version:
+                await context.long_reads.give_way()

@@ -11,6 +11,8 @@ from facedown_service.base.limits import Limits
 
 LOOP_TURNS = 6
 """About as many as a call takes from its first byte to its last."""
+SHORT_READ = 25
+"""The log entries that are rendered without giving way."""
 
 
 class Pacer:

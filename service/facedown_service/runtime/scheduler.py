@@ -1,23 +1,27 @@
 """Fires deadlines and bots' turns from the store's due-queues, as every replica does.
 
 The timers here only say when to look. What is due is in the store, and firing twice is harmless.
+A row is claimed a second before its turn: the answer is chosen then, and played when it is due.
 """
 
 import asyncio
 import logging
 from contextlib import suppress
 
+from facedown_engine import GameUnavailable
 from facedown_service.base import metrics
 from facedown_service.base.clock import Clock, Timer
 from facedown_service.base.errors import ApiError, Reason
 from facedown_service.base.shards import SHARDS, shard_of
+from facedown_service.runtime.pacing import Pacer
 from facedown_service.runtime.repository import Repository
 from facedown_service.store.contract import Store, StoreUnavailable
 from facedown_service.store.timing import timed
+from facedown_service.table import autoplay
 from facedown_service.table.auto_start import start_if_due
-from facedown_service.table.autoplay import HOLD_OFF_MS, take_due_turn
 from facedown_service.table.callers import SERVER
-from facedown_service.table.draft import Draft
+from facedown_service.table.draft import THINK_AHEAD_MS, Draft
+from facedown_service.table.model import Table
 from facedown_service.table.permissions import Viewer
 from facedown_service.views.rendering import Rendering
 
@@ -27,7 +31,11 @@ HEAD_START_MS = 40
 """For the replica that set a row, which has the table in its cache."""
 LEASE_MS = 3_000
 BATCH = 32
+MOST_CLAIMS = 4_096
+"""Tables whose turns one replica has in hand at once."""
 RETRY_FAULTY_MS = 60_000
+RETRY_BROKEN_GAME_MS = 5_000
+LOG_BROKEN_GAME_SECONDS = 60
 
 log = logging.getLogger(__name__)
 
@@ -56,19 +64,40 @@ class _Alarm:
         self._pending = None
 
 
+class _Claim:
+    """A table whose next turn this replica has in hand."""
+
+    def __init__(self, table_id: str, clock: Clock) -> None:
+        self.table_id = table_id
+        self.alarm = _Alarm(clock)
+        self.chosen: autoplay.Chosen = {}
+        self.outage_ended_at = 0
+        self.needs_look = True
+
+
 class Scheduler:
     def __init__(self, store: Store, repository: Repository, clock: Clock) -> None:
         self._clock = clock
         self._store = store
         self._repository = repository
         self._alarms = {shard: _Alarm(clock) for shard in SHARDS}
+        self._claims: dict[str, _Claim] = {}
+        self._tasks: set[asyncio.Task[None]] = set()
+        self._bots = Pacer()
+        self._quiet_until = 0.0
 
     def committed(self, rendering: Rendering) -> None:
         if (due_at := rendering.table.due_at) is not None:
-            self._alarms[shard_of(rendering.table.id)].set(due_at)
+            self._alarms[shard_of(rendering.table.id)].set(due_at - THINK_AHEAD_MS)
 
     async def run(self) -> None:
-        await asyncio.gather(*map(self._serve, SHARDS))
+        try:
+            await asyncio.gather(*map(self._serve, SHARDS))
+        finally:
+            for task in self._tasks:
+                task.cancel()
+            # Other replicas need not wait for these leases to end.
+            await asyncio.gather(*(self._postpone(table_id, 0) for table_id in self._claims))
 
     async def _serve(self, shard: str) -> None:
         alarm = self._alarms[shard]
@@ -84,35 +113,105 @@ class Scheduler:
             await alarm.wait()
 
     async def _look(self, shard: str, alarm: _Alarm) -> None:
-        rows = await timed("claim", self._store.claim_due(shard, self._clock.now(), BATCH, LEASE_MS))
-        await asyncio.gather(*(self._fire(table_id, rows.outage_ended_at) for table_id in rows.table_ids))
-        if rows.next_due_at is not None:
+        """Waits for no turn, so that no deadline is stuck behind another table's bots."""
+        limit = BATCH if len(self._claims) < MOST_CLAIMS else 0
+        rows = await timed("claim", self._store.claim_due(shard, self._clock.now(), limit, LEASE_MS))
+        for table_id in rows.table_ids:
+            self._take_in_hand(table_id, rows.outage_ended_at)
+        if limit and rows.next_due_at is not None:
             backlog = len(rows.table_ids) == BATCH
             alarm.set(rows.next_due_at + (0 if backlog else HEAD_START_MS))
 
-    async def _fire(self, table_id: str, outage_ended_at: int) -> None:
-        due_at = None
+    def _take_in_hand(self, table_id: str, outage_ended_at: int) -> None:
+        if claim := self._claims.get(table_id):
+            claim.needs_look = True
+            claim.alarm.set(self._clock.now())
+        else:
+            claim = self._claims[table_id] = _Claim(table_id, self._clock)
+            task = asyncio.create_task(self._attend(claim))
+            self._tasks.add(task)
+            task.add_done_callback(self._tasks.remove)
+        claim.outage_ended_at = outage_ended_at
 
-        def take_turn(draft: Draft, _: Viewer) -> None:
-            nonlocal due_at
-            due_at = draft.table.due_at
-            if draft.table.started_at:
-                take_due_turn(draft, outage_ended_at)
-            else:
-                start_if_due(draft)
-
+    async def _attend(self, claim: _Claim) -> None:
+        table_id = claim.table_id
         try:
-            entry = (await self._repository.update(table_id, SERVER, take_turn)).entry
-            if entry and due_at and entry.time > outage_ended_at + HOLD_OFF_MS + POLL_MS:
-                metrics.DUE_LAG.observe((entry.time - due_at) / 1000)
+            while claim.needs_look:
+                claim.needs_look = False
+                await self._next_turn(claim)
         except ApiError as error:
             if error.reason is Reason.TABLE_NOT_FOUND:
                 with suppress(StoreUnavailable):
                     await self._store.drop_due(table_id)
         except StoreUnavailable:
             pass  # The row comes due again when its lease ends.
+        except GameUnavailable as error:
+            self._report_broken_game(table_id, error)
+            await self._postpone(table_id, RETRY_BROKEN_GAME_MS)
         except Exception:
             metrics.DUE_FAILURES.inc()
             log.exception("A table's due turn failed, and will be tried again", extra={"table": table_id})
-            with suppress(StoreUnavailable):
-                await self._store.postpone(table_id, self._clock.now() + RETRY_FAULTY_MS)
+            await self._postpone(table_id, RETRY_FAULTY_MS)
+        finally:
+            del self._claims[table_id]
+
+    async def _next_turn(self, claim: _Claim) -> None:
+        table = (await self._repository.load(claim.table_id, SERVER)).table
+        at = autoplay.turn_time(table, claim.outage_ended_at)
+        if at is None or at > self._clock.now() + THINK_AHEAD_MS:
+            await self._put_row_right(claim)
+            return
+        await self._choose(claim, table, at + THINK_AHEAD_MS)
+        while self._clock.now() < at:
+            if claim.needs_look:
+                return
+            claim.alarm.set(at)
+            await claim.alarm.wait()
+        if autoplay.has_bot_turn(table):
+            await self._bots.give_way()
+        await self._fire(claim)
+
+    async def _choose(self, claim: _Claim, table: Table, due_by: int) -> None:
+        """Makes every choice before the first is played, so that none can delay another."""
+        claim.chosen = {d: claim.chosen[d] for d in table.decisions if d in claim.chosen}
+        for decision in autoplay.due_by(table, due_by):
+            if table.match and decision not in claim.chosen:
+                if decision.bot_at is not None:
+                    await self._bots.give_way()
+                claim.chosen[decision] = autoplay.choose(table, table.match, decision)
+
+    async def _fire(self, claim: _Claim) -> None:
+        at = None
+
+        def take_turn(draft: Draft, _: Viewer) -> None:
+            nonlocal at
+            at = autoplay.turn_time(draft.table, claim.outage_ended_at)
+            if at is None or at > draft.now:
+                return  # Whoever has changed the table has set its row.
+            if match := draft.table.match:
+                autoplay.take_turn(draft, match, claim.chosen)
+            else:
+                start_if_due(draft)
+
+        rendering = await self._repository.update(claim.table_id, SERVER, take_turn)
+        if (entry := rendering.entry) and at:
+            if entry.time > claim.outage_ended_at + autoplay.HOLD_OFF_MS + POLL_MS:
+                metrics.DUE_LAG.observe((entry.time - at) / 1000)
+            claim.needs_look |= any(decision in claim.chosen for decision in rendering.table.decisions)
+
+    async def _put_row_right(self, claim: _Claim) -> None:
+        def reschedule(draft: Draft, _: Viewer) -> None:
+            autoplay.undo_clock_error(draft)
+            draft.reschedule(autoplay.turn_time(draft.table, claim.outage_ended_at) or 0)
+
+        await self._repository.update(claim.table_id, SERVER, reschedule)
+
+    async def _postpone(self, table_id: str, wait_ms: int) -> None:
+        with suppress(StoreUnavailable):
+            await self._store.postpone(table_id, self._clock.now() + wait_ms)
+
+    def _report_broken_game(self, table_id: str, error: GameUnavailable) -> None:
+        metrics.DUE_FAILURES.inc()
+        if self._clock.monotonic() >= self._quiet_until:
+            self._quiet_until = self._clock.monotonic() + LOG_BROKEN_GAME_SECONDS
+            log.error(str(error), exc_info=error.__cause__, extra={"table": table_id})

@@ -6,13 +6,15 @@ reads the store.
 
 import asyncio
 import re
-from collections.abc import AsyncGenerator, Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable, Sequence
+from contextlib import nullcontext
 from functools import lru_cache
 from typing import Protocol
 
 from facedown.v1 import table_service_pb2 as api
 from facedown_service.base.clock import Clock
 from facedown_service.base.errors import ApiError, invalid_field
+from facedown_service.runtime.pacing import SHORT_READ, LongReads
 from facedown_service.runtime.repository import LOG_PAGE, Loaded, Repository
 from facedown_service.runtime.watch.feeds import HEARTBEAT_SECONDS, Feed, Feeds
 from facedown_service.table.callers import Caller
@@ -67,14 +69,16 @@ class Watch:
         self,
         repository: Repository,
         feeds: Feeds,
+        long_reads: LongReads,
         clock: Clock,
         table_id: str,
         caller: Caller,
         language: str,
-        start: Position | None = None,
+        start: Position | None,
     ) -> None:
         self._repository = repository
         self._feeds = feeds
+        self._long_reads = long_reads
         self._clock = clock
         self._table_id = table_id
         self.caller = caller
@@ -93,18 +97,6 @@ class Watch:
         self._rewound = False
         self._sent_online: tuple[str, ...] = ()
         self.sent_at = clock.monotonic()
-
-    async def messages(self, start: Position | None) -> AsyncGenerator[Assembled, None]:
-        from facedown_service.runtime.watch.pull import Pull
-
-        self._start, pull = start, Pull()
-        pull.working, pull.end = lambda task: None, pull.fail  # type: ignore[attr-defined]
-        self.open(pull, pull)  # type: ignore[arg-type]
-        try:
-            while True:
-                yield await pull.next(self.wake)
-        finally:
-            self.close()
 
     def open(self, sink: Sink, owner: Owner) -> None:
         self._sink, self._owner = sink, owner
@@ -167,7 +159,7 @@ class Watch:
         head, path = feed.head, feed.path_from(self._position)
         if head is None or path is None or head.table.version < self._stored_version:
             return False
-        if not (path or self._owes_view):
+        if self._rewound or not (path or self._owes_view):
             return False
         if _roster(head.table) != self._roster:
             viewer = member(head.table, self.caller)
@@ -182,11 +174,17 @@ class Watch:
         return self.viewer.spectating and table.spectators_cleared == self._roster[0]
 
     async def _read_store(self, feed: Feed) -> None:
+        latest = max(self._stored_version, feed.head.table.version if feed.head else 0)
+        is_long = latest - self._position[0] > SHORT_READ
+        async with self._long_reads.of(self._table_id) if is_long else nullcontext():
+            await self._send_page(feed)
+
+    async def _send_page(self, feed: Feed) -> None:
         head = feed.head
         loaded = await self._load_page()
-        if not self._continues(loaded):
+        if not (self._rewound or self._continues(loaded)):
             self._position, self._rewound, self._owes_view = _BEGINNING, True, True
-            loaded = await self._load_page()
+            return
         if feed.head is None:
             head = feed.restore(loaded)
         if self._sink.has_room:
