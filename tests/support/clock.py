@@ -23,10 +23,11 @@ class _Timer:
 class MovableClock(Clock):
     def __init__(self):
         self._now = super().now()
+        self._set_back = 0
         self._timers, self._order = [], itertools.count()
 
     def now(self):
-        return self._now
+        return self._now - self._set_back
 
     def monotonic(self):
         return self._now / 1000
@@ -49,6 +50,10 @@ class MovableClock(Clock):
         while self._timers and self._timers[0].at <= self._now:
             if callback := heapq.heappop(self._timers).callback:
                 asyncio.get_running_loop().call_soon(callback)
+
+    def set_back(self, seconds):
+        """Corrects the time of day. Timers and monotonic time are not touched."""
+        self._set_back += round(seconds * 1000)
 
     async def advance(self, seconds, step=2):
         """Moves in steps short enough to be no outage, and lets the embedded store's work finish in each."""

@@ -12,7 +12,7 @@ from collections.abc import AsyncGenerator
 from google.protobuf.message import Message
 
 from facedown_engine import GameUnavailable
-from facedown_service.api import handlers, history
+from facedown_service.api import handlers
 from facedown_service.api.auth import Credentials
 from facedown_service.api.context import Context
 from facedown_service.api.enums import check_enums
@@ -73,7 +73,7 @@ class Dispatcher:
         self._calls += 1
         try:
             caller = self._admit(method, request, credentials)
-            stream.start(history.watch_table(self._context, caller, request))  # type: ignore[arg-type]
+            stream.start(handlers.STREAMS[method.name](self._context, caller, request))
         except Exception as failure:
             asyncio.get_running_loop().call_soon(stream.end, failure)
         finally:

@@ -158,18 +158,16 @@ class Scheduler:
     async def _next_turn(self, claim: _Claim) -> None:
         table = (await self._repository.load(claim.table_id, SERVER)).table
         at = autoplay.turn_time(table, claim.outage_ended_at)
-        if at is None or at > self._clock.now() + THINK_AHEAD_MS:
-            await self._put_row_right(claim)
-            return
-        await self._choose(claim, table, at + THINK_AHEAD_MS)
-        while self._clock.now() < at:
-            if claim.needs_look:
-                return
-            claim.alarm.set(at)
-            await claim.alarm.wait()
-        if autoplay.has_bot_turn(table):
-            await self._bots.give_way()
-        await self._fire(claim)
+        if at is not None and at <= self._clock.now() + THINK_AHEAD_MS:
+            await self._choose(claim, table, at + THINK_AHEAD_MS)
+            while self._clock.now() < at:
+                if claim.needs_look:
+                    return
+                claim.alarm.set(at)
+                await claim.alarm.wait()
+            if autoplay.has_bot_turn(table):
+                await self._bots.give_way()
+        await self._fire(claim, table.revision)
 
     async def _choose(self, claim: _Claim, table: Table, due_by: int) -> None:
         """Makes every choice before the first is played, so that none can delay another."""
@@ -180,31 +178,25 @@ class Scheduler:
                     await self._bots.give_way()
                 claim.chosen[decision] = autoplay.choose(table, table.match, decision)
 
-    async def _fire(self, claim: _Claim) -> None:
+    async def _fire(self, claim: _Claim, revision: bytes) -> None:
         at = None
 
         def take_turn(draft: Draft, _: Viewer) -> None:
             nonlocal at
+            autoplay.undo_clock_error(draft)
             at = autoplay.turn_time(draft.table, claim.outage_ended_at)
-            if at is None or at > draft.now:
-                return  # Whoever has changed the table has set its row.
-            if match := draft.table.match:
-                autoplay.take_turn(draft, match, claim.chosen)
+            if draft.table.revision != revision and (at is None or at > draft.now):
+                return  # Whoever has changed the table has set its row, and may have claimed it.
+            if draft.table.started_at:
+                autoplay.take_due_turn(draft, claim.outage_ended_at, claim.chosen)
             else:
                 start_if_due(draft)
 
         rendering = await self._repository.update(claim.table_id, SERVER, take_turn)
-        if (entry := rendering.entry) and at:
+        if (entry := rendering.entry) and at and at <= entry.time:
             if entry.time > claim.outage_ended_at + autoplay.HOLD_OFF_MS + POLL_MS:
                 metrics.DUE_LAG.observe((entry.time - at) / 1000)
             claim.needs_look |= any(decision in claim.chosen for decision in rendering.table.decisions)
-
-    async def _put_row_right(self, claim: _Claim) -> None:
-        def reschedule(draft: Draft, _: Viewer) -> None:
-            autoplay.undo_clock_error(draft)
-            draft.reschedule(autoplay.turn_time(draft.table, claim.outage_ended_at) or 0)
-
-        await self._repository.update(claim.table_id, SERVER, reschedule)
 
     async def _postpone(self, table_id: str, wait_ms: int) -> None:
         with suppress(StoreUnavailable):

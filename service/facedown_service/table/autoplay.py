@@ -61,15 +61,16 @@ def suggestion(match: Match, decision: Decision) -> Choice[Any]:
     return deductive_bot(match, decision.seat, _rng(match, decision))
 
 
-def take_turn(draft: Draft, match: Match, chosen: Chosen) -> None:
-    """Moves the bot that is due first, or the lowest seat of several. With no bot to move, time is up."""
-    table, due_at = draft.table, draft.table.due_at
-    if decision := next((d for d in table.decisions if d.bot_at == due_at), None):
-        turns.move(
-            draft, match, decision.seat, chosen.get(decision) or choose(table, match, decision), Mover.BOT
-        )
+def take_due_turn(draft: Draft, outage_ended_at: int, chosen: Chosen | None = None) -> None:
+    """Makes the bot's move or the expiry that is due. If none is, puts the due-queue's row right."""
+    table, at = draft.table, turn_time(draft.table, outage_ended_at)
+    if table.match is None or at is None or at > draft.now:
+        draft.reschedule(at or 0)
+    elif decision := next((d for d in table.decisions if d.bot_at == at), None):
+        choice = (chosen or {}).get(decision) or choose(table, table.match, decision)
+        turns.move(draft, table.match, decision.seat, choice, Mover.BOT)
     else:
-        expire(draft, match, chosen)
+        expire(draft, table.match, chosen)
 
 
 def expire(draft: Draft, match: Match, chosen: Chosen | None = None) -> None:
