@@ -1,6 +1,7 @@
 """Three replicas, on two Redis servers with their Sentinel or on a Cluster."""
 
 import json
+import re
 import struct
 import tempfile
 from collections import Counter
@@ -49,7 +50,7 @@ class Replica:
             try:
                 self.server.start()
             except AssertionError:
-                if "Cannot reach" not in self.server.log()[logged:]:
+                if not re.search("Cannot reach|hung up at once|is loading", self.server.log()[logged:]):
                     raise
                 return False
             return True
