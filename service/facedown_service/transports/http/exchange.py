@@ -1,7 +1,7 @@
 """One request and its reply, over plain ASGI."""
 
 import zlib
-from collections.abc import Awaitable, Callable, Iterable, Iterator, Sequence
+from collections.abc import Awaitable, Callable, Iterable, Sequence
 from typing import Any, Protocol
 
 from facedown_service.api.auth import Credentials
@@ -144,8 +144,10 @@ class Exchange(Head):
         await self.reply(failure.status, JSON_HEADERS + failure.headers, failure.body())
 
 
-def pieces(data: bytes) -> Iterator[bytes]:
+def pieces(data: bytes) -> Iterable[bytes]:
     """uvloop's TLS takes one write of any size without saying that it has no room for more."""
+    if len(data) <= WRITE_BYTES:
+        return (data,)
     return (data[start : start + WRITE_BYTES] for start in range(0, len(data), WRITE_BYTES))
 
 

@@ -227,6 +227,15 @@ async def test_a_wrong_handshake_is_told_why(scripted, old, new, said):
         assert re.search(said, await reader.readuntil(b"}}"), re.DOTALL)
 
 
+async def test_a_slow_call_holds_up_no_other(scripted, socket):
+    scripted.may_answer.clear()
+    await socket.send(call(1))
+    scripted.script.put_nowait(api.WatchTableResponse(cursor="c"))
+    assert (await ask(socket, call(2, "WatchTable")))["id"] == 2
+    scripted.may_answer.set()
+    assert json.loads(await socket.recv())["id"] == 1
+
+
 async def test_a_flood_waits_its_turn_and_is_all_answered(scripted):
     scripted.may_answer.clear()
     async with raw(scripted, *map(frame, range(1, 2001))) as (reader, _):

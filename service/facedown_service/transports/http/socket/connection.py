@@ -26,6 +26,7 @@ READ_BYTES = 1024
 PING_SECONDS = 20
 """A client that is silent for this long is pinged, and after as long again dropped."""
 CLOSE_SECONDS = 2
+JOINED_BYTES = 16 * 1024
 
 _FINAL = 0x80
 _SHORT_HEADER, _MEDIUM_HEADER, _LONG_HEADER = (struct.Struct(f"!BB{size}").pack for size in ("", "H", "Q"))
@@ -47,6 +48,7 @@ class Socket(asyncio.Protocol):
         self._loop = asyncio.get_running_loop()
         self._protocol = Protocol(Side.SERVER, max_size=limits.REQUEST_BYTES, logger=_library_log)
         self._unread = bytearray()
+        self._unsent = b""
         self._next_turn: asyncio.Handle | None = None
         self._fragments = bytearray()
         self._encoding: Encoding = BINARY
@@ -60,16 +62,20 @@ class Socket(asyncio.Protocol):
         transport.resume_reading()
 
     def send(self, opcode: Opcode, message: bytes) -> None:
-        if not self._open or self.transport.is_closing():
+        """A player's own move reaches their watch just before its answer, so the two share one write."""
+        if not self._open:
             return
         size = len(message)
         if size < 126:
-            self.transport.write(_SHORT_HEADER(_FINAL | opcode, size) + message)
+            self._unsent += _SHORT_HEADER(_FINAL | opcode, size) + message
         elif size < 2**16:
-            self.transport.write(_MEDIUM_HEADER(_FINAL | opcode, 126, size) + message)
+            self._unsent += _MEDIUM_HEADER(_FINAL | opcode, 126, size) + message
         else:
-            for piece in pieces(_LONG_HEADER(_FINAL | opcode, 127, size) + message):
-                self.transport.write(piece)
+            self._unsent += _LONG_HEADER(_FINAL | opcode, 127, size) + message
+        if self._calls.unanswered and len(self._unsent) < JOINED_BYTES:
+            self._loop.call_soon(self._write)
+        else:
+            self._write()
 
     def answer(self, opcode: Opcode, message: bytes) -> None:
         """Sends what ends a call. Replies that pile up unread still count as calls, small ones jointly."""
@@ -168,11 +174,18 @@ class Socket(asyncio.Protocol):
         else:
             self._calls.receive(self._encoding, message)
 
+    def _write(self) -> None:
+        unsent, self._unsent = self._unsent, b""
+        if unsent and not self.transport.is_closing():
+            for piece in pieces(unsent):
+                self.transport.write(piece)
+
     def _flush(self) -> None:
         """Writes what the library has to say: pings, pongs, and the steps of closing."""
         writes = self._protocol.data_to_send()
         if not writes or self.transport.is_closing():
             return
+        self._write()
         for data in writes:
             if data:
                 self.transport.write(data)
