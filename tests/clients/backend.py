@@ -5,9 +5,9 @@ from pathlib import Path
 
 from standardwebhooks import Webhook
 
+from tests.support.people import ADMIN_KEY
 from tests.support.webhooks import SECRET_TEXT
 
-ADMIN_KEY = "an-admin-key-for-the-client-tests"
 PICNIC = Path(__file__).with_name("picnic.py")
 FLAGS = ("--sandbox", "--admin-key", ADMIN_KEY, "--game", PICNIC)
 

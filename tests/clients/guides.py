@@ -31,5 +31,5 @@ def follow(page, replacements, **env):
     assert (run.returncode, run.stderr) == (0, ""), run.stdout
     for (commands, promised), printed in zip(steps, run.stdout.split("\0"), strict=True):
         if promised:
-            assert printed == promised, commands
+            assert printed == promised, f"{commands}printed:\n{printed}"
     return run.stdout

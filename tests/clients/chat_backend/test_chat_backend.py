@@ -11,8 +11,8 @@ from examples.chat_backend.bot import MOST_BUTTONS, settings
 from facedown.v1.table_pb2 import TABLE_STATUS_FINISHED, TABLE_STATUS_PLAYING
 from facedown.whiterose.v1.white_rose_pb2 import CRYSTAL_LINK, Crystal, Deal
 from facedown_client import Client
-from tests.clients.backend import ADMIN_KEY
 from tests.clients.nowhere import free_ports
+from tests.support.people import ADMIN_KEY
 from tests.support.servers import clean_environment, serve
 from tests.support.tools import ROOT
 from tests.support.webhooks import SECRET_TEXT
@@ -127,6 +127,7 @@ async def test_over_25_choices_come_in_two_steps(chat):
     """Ann hands the coin to Bob, whose Link may bind any two of the eight players."""
     others = [crystal for crystal in Crystal.values() if crystal not in (0, CRYSTAL_LINK)]
     rigged = settings("games")
+    rigged.max_players = len(PEOPLE)
     rigged.rig.white_rose.CopyFrom(Deal(coin_seat=1, crystals=[others[0], CRYSTAL_LINK, *others[1:7]]))
     await chat.admin.as_user("ann").create_table("white_rose", "Ann", settings=rigged)
     chat.type(*(f"{user}: join" for user in PEOPLE[1:]), "ann: start")

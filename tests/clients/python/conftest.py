@@ -1,8 +1,8 @@
 import pytest
 
 from facedown_client import Client
-from tests.clients.backend import ADMIN_KEY
 from tests.clients.relay import relay_to
+from tests.support.people import ADMIN_KEY
 
 
 @pytest.fixture

@@ -8,7 +8,8 @@ import pytest
 from facedown.v1.table_pb2 import ADMISSION_CLOSED, Settings
 from facedown_client import Client, NotFound, PermissionDenied, Unauthenticated
 from facedown_client.webhooks import verify_webhook
-from tests.clients.backend import ADMIN_KEY, signed
+from tests.clients.backend import signed
+from tests.support.people import ADMIN_KEY
 from tests.support.webhooks import SECRET_TEXT
 
 

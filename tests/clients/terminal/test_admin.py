@@ -8,7 +8,7 @@ from click.testing import CliRunner
 from facedown.v1.table_pb2 import Settings
 from facedown_client import Client
 from facedown_service.cli.admin import command
-from tests.clients.backend import ADMIN_KEY
+from tests.support.people import ADMIN_KEY
 from tests.support.tools import FACEDOWN, run
 
 
@@ -52,7 +52,7 @@ def test_an_operator_finds_a_stuck_table_and_deletes_it(backend_server, admin):
 
     shown = admin("show", stuck).stdout
     assert "): offline, host, to move\n" in shown
-    assert "Z Robo sits down" in shown
+    assert "Z 小明 sits down" in shown
 
     assert admin("delete", stuck, typed="n\n").exit_code == 1
     assert len(listed()) == 2

@@ -45,9 +45,8 @@ async def test_the_open_list_and_an_answer_that_comes_too_late(backend_server):
         host = await client.create_table("picnic", settings=settings)
         code = host.initial_view.you.join_code
         with play(backend_server, "picnic", "--open") as ann:
-            while not (found := ann.expect(r"(\d+)\. Picnic, 0 of 2 seats taken|look again"))[1]:
-                ann.type("\r")
-            ann.type(f"{found[1]}\r")
+            number = ann.expect(r"(\d+)\. picnic, 0 of 2 seats taken\n")[1]
+            ann.type(f"{number}\r")
             ann.expect("Ann sits down")
             await host.add_bot()
             await host.start_game()

@@ -6,9 +6,10 @@ from pathlib import Path
 
 import pytest
 
-from tests.clients.backend import ADMIN_KEY, signed
+from tests.clients.backend import signed
 from tests.support.generated import copy_protos, differing
 from tests.support.npm import installed, run
+from tests.support.people import ADMIN_KEY
 from tests.support.servers import serve
 from tests.support.tools import ROOT
 from tests.support.webhooks import SECRET_TEXT
