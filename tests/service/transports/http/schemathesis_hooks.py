@@ -6,8 +6,19 @@ import random
 import httpx
 import schemathesis
 
+from tests.support.people import ADMIN_KEY
+
 http = httpx.Client(base_url=os.environ["FACEDOWN_UNDER_TEST"], timeout=60)
-SPOILS_THE_TABLE = {"DeleteTable", "LeaveTable", "StartGame", "Act", "SetAutopilot", "ExpireDeadline"}
+ADMIN = {"authorization": f"Bearer {ADMIN_KEY}", "facedown-as": "admin"}
+SPOILS_THE_TABLE = {
+    "UpdateSettings",
+    "DeleteTable",
+    "LeaveTable",
+    "StartGame",
+    "Act",
+    "SetAutopilot",
+    "ExpireDeadline",
+}
 
 
 def new_table(game, stage):
@@ -50,7 +61,10 @@ def before_call(context, case, kwargs):
         del tables[kind]
     if "tableId" in (case.path_parameters or {}):
         case.path_parameters["tableId"] = view["table"]["id"]
-        case.headers = {k: v for k, v in (case.headers or {}).items() if k.lower() != "authorization"} | auth
+    else:
+        auth = {}
+    others = {key: value for key, value in (case.headers or {}).items() if key.lower() not in ADMIN}
+    case.headers = others | (ADMIN if name in ("ListTables", "IssueToken") else auth)
     if isinstance(case.body, dict) and rng.random() < 0.7:
         case.body = mended(name, case.body, view, rng)
 
@@ -62,6 +76,12 @@ def mended(name, body, view, rng):
     }
     if name == "JoinTable":
         return {"playerName": "Bo"} | body | {"joinCode": view["you"]["joinCode"]}
+    if name == "QuickMatch":
+        return {"playerName": "Bo", "settings": {"gameId": "white_rose"}} | body
+    if name == "IssueToken":
+        return {"playerId": view["you"]["playerId"]}
+    if name == "UpdateSettings":
+        return body | {"updateMask": rng.choice(["hints", "botDelay", "whiteRose", "maxPlayers"])}
     if name == "Say":
         return {"text": "Hello"} | body
     if name == "Act" and (decision := view["you"].get("decision")):

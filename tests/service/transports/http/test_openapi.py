@@ -10,6 +10,7 @@ import httpx
 import pytest
 
 from facedown_service.api.methods import METHODS
+from tests.support.people import ADMIN_KEY
 from tests.support.servers import serve
 from tests.support.tools import PATH, ROOT
 from tests.support.transports import sse_events
@@ -65,7 +66,7 @@ async def test_a_whole_games_events_fit_the_schema(http, table):
 @pytest.mark.toolchain
 @pytest.mark.timeout(900)
 def test_schemathesis_finds_no_5xx_and_no_reply_outside_the_schema(tmp_path):
-    with serve("--sandbox") as server:
+    with serve("--sandbox", "--admin-key", ADMIN_KEY) as server:
         command = [sys.executable, "-m", "schemathesis.cli", "run", f"{server.http}/openapi.json"]
         options = f"--seed 1 --max-examples 40 --checks {CHECKS} --phases examples,coverage,fuzzing"
         options += " --request-timeout 60 --suppress-health-check all --generation-database none"
