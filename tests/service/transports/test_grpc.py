@@ -1,10 +1,8 @@
 """The gRPC port: other people's tools, health, and overload."""
 
 import asyncio
-import os
 from collections import Counter
 from contextlib import asynccontextmanager
-from pathlib import Path
 
 import grpc
 import pytest
@@ -129,14 +127,6 @@ async def test_an_unread_reply_counts_as_a_call_and_later_against_its_method_alo
         while await outcome(client, "ListEvents", api.ListEventsRequest()) != "OK":
             pass
         assert scripted.held_calls == 0
-
-
-@pytest.mark.toolchain
-def test_only_grpcs_own_threads_are_batched(server):
-    threads = [int(each.name) for each in Path(f"/proc/{server.pid}/task").iterdir()]
-    policies = {thread: os.sched_getscheduler(thread) for thread in threads}
-    assert policies.pop(server.pid) == os.SCHED_OTHER
-    assert os.SCHED_BATCH in policies.values()
 
 
 async def outcome(client, name, request):

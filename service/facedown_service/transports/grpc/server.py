@@ -1,10 +1,7 @@
 """Listens for gRPC, and hands each call to dispatch."""
 
-import os
 import socket
-import sys
-from collections.abc import Iterator
-from contextlib import ExitStack, aclosing, contextmanager, suppress
+from contextlib import aclosing
 from typing import Any, NoReturn
 from urllib.parse import unquote
 
@@ -53,8 +50,7 @@ class GrpcServer:
     def __init__(self, dispatcher: Dispatcher, config: Config) -> None:
         self._dispatcher = dispatcher
         self._config = config
-        with _new_threads_batched():
-            self._server = grpc.aio.server(options=list(_OPTIONS.items()))
+        self._server = grpc.aio.server(options=list(_OPTIONS.items()))
 
         handlers = {method.name: self._handler(method) for method in METHODS}
         self._server.add_generic_rpc_handlers(
@@ -127,20 +123,6 @@ class GrpcServer:
         # A peer looks like "ipv4:127.0.0.1:5678" or "ipv6:%5B::1%5D:5678".
         address = forwarded_address(forwarded, self._config.trusted_proxies) if forwarded else ""
         return credentials_of(authorization, acting_as, address or unquote(context.peer()).partition(":")[2])
-
-
-@contextmanager
-def _new_threads_batched() -> Iterator[None]:
-    """Threads started in the block inherit SCHED_BATCH: when woken, they wait for the event loop to pause.
-
-    gRPC wakes its threads for each read and write, and they would otherwise interrupt it each time.
-    """
-    with ExitStack() as stack:
-        if sys.platform == "linux" and os.sched_getscheduler(0) == os.SCHED_OTHER:
-            with suppress(OSError):  # A sandbox may forbid it.
-                os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))
-                stack.callback(os.sched_setscheduler, 0, os.SCHED_OTHER, os.sched_param(0))
-        yield
 
 
 async def _refuse(context: Context, error: ApiError) -> NoReturn:
