@@ -214,5 +214,5 @@ def _choose_game(settings: Settings, game: str, options: Mapping[str, Any] | Non
     try:
         if options:
             ParseDict(dict(options), getattr(settings, field))
-    except ParseError as error:
+    except (ParseError, OverflowError) as error:
         raise InvalidRequest(f"options: {' '.join(str(error).split())}", "INVALID_FIELD") from None

@@ -109,6 +109,8 @@ async def test_a_wrong_game_is_named(client):
         await client.create_table("criminal_dance", settings=table_pb2.Settings(white_rose={}))
     with pytest.raises(InvalidRequest, match='no field named "wolves"'):
         await client.create_table("criminal_dance", options={"wolves": 2})
+    with pytest.raises(InvalidRequest, match="too large"):
+        await client.create_table("picnic", options={"most_guests": 10**400})
 
 
 async def test_secrets_stay_out_of_repr_and_errors(server):

@@ -61,6 +61,7 @@ def test_friends_meet_chat_and_part(server):
                 ("/cards", "Alibi: "),
                 ("/table", r"\| Ann"),
                 ("/what", "/quit"),
+                ("/host", "away"),
                 ("/remove 1", "Only the host"),
             ]:
                 bob.type(f"{command}\r")
