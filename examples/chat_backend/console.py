@@ -46,7 +46,7 @@ async def main(server: str = "127.0.0.1:50051", port: str = "9000") -> None:
     await web.TCPSite(receiver, "127.0.0.1", int(port)).start()
     while line := await asyncio.to_thread(sys.stdin.readline):
         user, _, text = map(str.strip, line.lower().partition(":"))
-        if user.isascii() and user.isalnum():
+        if text and user.isascii() and user.isalnum():
             command = console.buttons.get(user, {}).get(text, text)
             await bot.on_command(str(uuid4()), "games", user, user.title(), command)
         else:

@@ -7,8 +7,7 @@ import sys
 
 import pytest
 
-from examples.chat_backend.bot import MOST_BUTTONS, settings
-from facedown.v1.table_pb2 import TABLE_STATUS_FINISHED, TABLE_STATUS_PLAYING
+from facedown.v1.table_pb2 import TABLE_STATUS_FINISHED, TABLE_STATUS_PLAYING, Settings
 from facedown.whiterose.v1.white_rose_pb2 import CRYSTAL_LINK, Crystal, Deal
 from facedown_client import Client
 from tests.clients.nowhere import free_ports
@@ -126,9 +125,9 @@ async def test_a_game_of_time_outs_is_no_win(chat):
 async def test_over_25_choices_come_in_two_steps(chat):
     """Ann hands the coin to Bob, whose Link may bind any two of the eight players."""
     others = [crystal for crystal in Crystal.values() if crystal not in (0, CRYSTAL_LINK)]
-    rigged = settings("games")
-    rigged.max_players = len(PEOPLE)
-    rigged.rig.white_rose.CopyFrom(Deal(coin_seat=1, crystals=[others[0], CRYSTAL_LINK, *others[1:7]]))
+    deal = Deal(coin_seat=1, crystals=[others[0], CRYSTAL_LINK, *others[1:7]])
+    webhooks = {"language": "en", "whispers": True}
+    rigged = Settings(labels={"channel": "games"}, webhooks=webhooks, rig={"white_rose": deal})
     await chat.admin.as_user("ann").create_table("white_rose", "Ann", settings=rigged)
     chat.type(*(f"{user}: join" for user in PEOPLE[1:]), "ann: start")
     await chat.expect(BUTTONS)
@@ -142,7 +141,7 @@ async def test_over_25_choices_come_in_two_steps(chat):
         chat.type("bob: hand", f"bob: {number}")
         await chat.expect(BUTTONS)
         pages.append(captions(await chat.expect(BUTTONS)))
-    assert [len(page) for page in pages] == [MOST_BUTTONS, 3]
+    assert [len(page) for page in pages] == [25, 3]
     assert [*pages[0], *pages[1]] == [choice.label for choice in decision.choices]
 
     chat.type("bob: 3")
