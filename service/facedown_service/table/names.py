@@ -6,30 +6,26 @@ from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from itertools import chain, count
 
+import icu
+
 from facedown_service.base import limits
 from facedown_service.base.errors import ApiError, Reason
 
 HOST_NAMES = ("The host", "房主")
-"""What text calls a host without a seat, in each language."""
+"""What text calls a host without a seat, in each language. No player may look like one."""
 BOT_NAMES = {"en": "Bot", "zh-Hant": "電腦", "zh-Hans": "机器人"}
 
-_INVISIBLE = re.compile(
-    "[\u034f\u115f\u1160\u17b4\u17b5\u180b-\u180f\u2800\u3164\ufe00-\ufe0f\uffa0\U000e0100-\U000e01ef]"
-)
-
-
-def likeness(name: str) -> str:
-    folded = unicodedata.normalize("NFKC", unicodedata.normalize("NFKC", name).casefold())
-    visible = (c for c in _INVISIBLE.sub("", folded) if unicodedata.category(c) != "Cf")
-    return " ".join("".join(visible).split())
+_CONFUSABLES = icu.SpoofChecker()
+_INVISIBLE = icu.UnicodeSet("[[:Default_Ignorable_Code_Point:][:Format:]]")
+_DRAWN_AS_A_SPACE = re.compile("[\u115f\u1160\u2800]")
+_FLAGS = {
+    "".join(chr(0xE0000 + ord(letter)) for letter in region): region for region in ("gbeng", "gbsct", "gbwls")
+}
+"""The flags that differ only in tags, which are otherwise invisible."""
 
 
 def is_blank(name: str) -> bool:
-    return not likeness(name)
-
-
-def _is_taken(name: str, others: Sequence[str]) -> bool:
-    return any(likeness(name) == likeness(other) for other in (*others, *HOST_NAMES))
+    return not _as_drawn(name)
 
 
 def require_free(name: str, others: Sequence[str]) -> None:
@@ -54,6 +50,27 @@ def isolated(name: str) -> str:
 def _isolated(name: str) -> str:
     right_to_left = any(unicodedata.bidirectional(letter) in ("R", "AL") for letter in name)
     return f"\u2068{name}\u2069" if right_to_left else name
+
+
+def _is_taken(name: str, others: Sequence[str]) -> bool:
+    as_typed, folded = _skeletons(name)
+    return any(
+        theirs[0] == as_typed or theirs[1] == folded for theirs in map(_skeletons, (*others, *HOST_NAMES))
+    )
+
+
+@lru_cache(4096)
+def _skeletons(name: str) -> tuple[str, str]:
+    """Those of UTS #39, with case and without: "AIice" is like "Alice", and so is "ALICE"."""
+    drawn = _as_drawn(name)
+    return _CONFUSABLES.getSkeleton(0, drawn), _CONFUSABLES.getSkeleton(0, drawn.casefold())
+
+
+def _as_drawn(name: str) -> str:
+    for tags, region in _FLAGS.items():
+        name = name.replace(f"\U0001f3f4{tags}\U000e007f", f"\U0001f3f4{region}")
+    spaced = _DRAWN_AS_A_SPACE.sub(" ", unicodedata.normalize("NFKC", name))
+    return " ".join("".join(letter for letter in spaced if not _INVISIBLE.contains(letter)).split())
 
 
 def _numbered(name: str, number: int) -> str:
