@@ -149,7 +149,7 @@ class Repository:
                     await self.raise_if_repeat(request_id)
                     draft = Draft(loaded.table, self._clock.now(), loaded.presence)
                     _apply(command, draft, loaded.viewer)
-                    if draft.idle:
+                    if draft.idle and request_id is None:  # A request id is recorded even so.
                         return Rendering(draft.table)
                 if rendering := await self._commit(draft, request_id):
                     return rendering

@@ -33,23 +33,24 @@ def merged(old: Settings, given: Settings, named: Collection[str]) -> Settings:
     return Settings(**kept, **{name: value for name, value in _fields(given).items() if name in named})
 
 
-def differences(old: Settings, new: Settings) -> list[str]:
+def differences(old: Settings, new: Settings) -> set[str]:
     before, after = _fields(old), _fields(new)
-    return [name for name in Settings.DESCRIPTOR.fields_by_name if before.get(name) != after.get(name)]
+    return {name for name in before | after if before.get(name) != after.get(name)}
 
 
 def update(draft: Draft, game: Game[Any], settings: Settings, named: Collection[str], language: str) -> None:
     table = draft.table
     changed = differences(table.settings, settings)
     if "decision_timeout" in named and table.deadline and not settings.HasField("decision_timeout"):
-        changed = list({*changed, "decision_timeout"})  # The open question may have a limit of its own.
+        changed.add("decision_timeout")  # The open question may have a limit of its own.
     if not changed:
         return
-    for name in sorted(set(changed) - _AT_ANY_TIME):
+    for name in sorted(changed - _AT_ANY_TIME):
         require_lobby(table, f"change settings.{name}")
 
-    # A quick match promised its callers the settings that they asked for.
-    draft.change(settings=settings, game_id=game.id, loaded_game=game, pool="")
+    draft.change(settings=settings, pool="")  # A quick match's callers asked for the old ones.
+    if not table.started_at:
+        draft.change(game_id=game.id, loaded_game=game)
     if len(table.players) > draft.table.seats:
         message = f"The table has {len(table.players)} players, and would have {draft.table.seats} seats."
         raise ApiError(Reason.WRONG_PLAYER_COUNT, message)
@@ -70,7 +71,7 @@ def start_countdown(draft: Draft, language: str) -> None:
     draft.change(start_at=draft.now + wait_ms if wait_ms else None, bots_language=language)
 
 
-def _in_words(changed: list[str], other_game: bool) -> tuple[str, ...]:
+def _in_words(changed: set[str], other_game: bool) -> tuple[str, ...]:
     """The fields that name the game count as one change."""
     game = "game" if other_game else "options"
     return tuple(sorted({game if name in GAME_FIELDS else name for name in changed}))
