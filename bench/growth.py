@@ -1,4 +1,4 @@
-"""How cost grows with history, idle streams, stored tables, spectators and time."""
+"""How cost grows with history, idle streams, stored tables, spectators, other tables' load and time."""
 
 import argparse
 import asyncio
@@ -6,7 +6,7 @@ import random
 import statistics
 import time
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from itertools import pairwise
 from typing import Any
 
@@ -17,7 +17,7 @@ from bench import processes
 from bench.load import Load
 from bench.seated import Seated, use_cases
 from facedown.v1 import table_pb2
-from facedown_client import Client
+from facedown_client import Client, Participant
 from facedown_engine import GAMES, Match
 
 
@@ -40,7 +40,7 @@ async def history(scale: float) -> str:
 
 async def idle_streams(scale: float) -> str:
     lines, tables = [], round(2_000 * scale)
-    for wire in ("grpc", "rest"):
+    for wire in ("grpc", "rest", "socket"):
         load = Load(wire=wire, mode="idle", tables=tables, seconds=30 * scale)
         with processes.redis() as store, processes.facedown(store) as server:
             figures = load.run([server], store)
@@ -110,6 +110,59 @@ async def spectators(scale: float) -> str:
     return f"An update with text: {costs[1]:.0f} µs for one spectator, {costs[crowd]:.0f} each for {crowd:,}."
 
 
+async def bystander(scale: float) -> str:
+    tables, replays = max(2, round(110 * scale)), max(2, round(20 * scale))
+
+    async def eight_bots(client: Client, target_score: int) -> Participant:
+        settings = table_pb2.Settings(bot_delay={}, criminal_dance={"target_score": target_score})
+        host = await client.create_table("criminal_dance", settings=settings)
+        for _ in range(8):
+            await host.add_bot()
+        return host
+
+    async def versions(hosts: list[Participant]) -> int:
+        return sum([(await host.get_view()).view.table.version for host in hosts])
+
+    async def median_ms(person: Participant, during: Awaitable[object]) -> float:
+        load, waits = asyncio.ensure_future(during), list[float]()
+        while not (waits and load.done()):
+            started = time.perf_counter()
+            await person.get_view()
+            waits.append(time.perf_counter() - started)
+            await asyncio.sleep(0.02)
+        await load
+        return statistics.median(waits) * 1000
+
+    async def measure(client: Client) -> str:
+        person, seconds = await client.create_table("criminal_dance"), max(1, 5 * scale)
+        alone = await median_ms(person, asyncio.sleep(seconds))
+
+        finished = await eight_bots(client, max(5, round(50 * scale)))
+        await finished.start_game()
+        async for update in finished.watch():
+            if (table := update.view.table).winners:
+                break
+        reading = await median_ms(person, asyncio.gather(*(finished.get_replay() for _ in range(replays))))
+
+        hosts = [await eight_bots(client, 50) for _ in range(tables)]
+        await asyncio.gather(*(host.start_game() for host in hosts))
+        before, started = await versions(hosts), time.perf_counter()
+        playing = await median_ms(person, asyncio.sleep(seconds))
+        pace = (await versions(hosts) - before) / (time.perf_counter() - started)
+        return (
+            f"{alone:.1f} ms alone, {reading:.1f} beside {replays} replays of {table.version:,} versions, "
+            f"and {playing:.1f} beside {tables} tables of bots that make {pace:,.0f} moves a second."
+        )
+
+    lines = []
+    with processes.redis() as redis_server:
+        for name, store in (("SQLite", None), ("Redis", redis_server)):
+            with processes.facedown(store) as server:
+                async with Client(server.addresses["grpc"]) as client:
+                    lines.append(f"A bystander's median GetView on {name}: {await measure(client)}")
+    return "\n".join(lines)
+
+
 async def soak(scale: float) -> str:
     load = Load(wire="rest", mode="soak", language="en", seconds=600 * scale)
     with processes.redis() as store, processes.facedown(store) as server:
@@ -164,7 +217,17 @@ async def engine(scale: float) -> str:
 
 PARTS: dict[str, Callable[[float], Any]] = {
     part.__name__: part
-    for part in (history, idle_streams, stored_tables, table_bytes, spectators, soak, clock, engine)
+    for part in (
+        history,
+        idle_streams,
+        stored_tables,
+        table_bytes,
+        spectators,
+        bystander,
+        soak,
+        clock,
+        engine,
+    )
 }
 
 

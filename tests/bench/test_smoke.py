@@ -30,13 +30,18 @@ LINES = {
     "history": ["An action after 50 events takes {0.1..10} times as long as the same one without them."],
     "idle_streams": [
         f"100 idle streams over {wire}: {{0.5..2000}} KB each, and {{0..100}}% of a core."
-        for wire in ("grpc", "rest")
+        for wire in ("grpc", "rest", "socket")
     ],
     "stored_tables": ["Among 1,000 tables an action costs the server ×{0.1..10}, and Redis ×{0.05..20}."],
     "table_bytes": [
         f"{game} for five: {{500..100000}} bytes after 20 moves, {{500..500000}} finished." for game in GAMES
     ],
     "spectators": ["An update with text: {1..20000} µs for one spectator, {1..20000} each for 10."],
+    "bystander": [
+        f"A bystander's median GetView on {store}: {{0.1..2000}} ms alone, {{0.1..5000}} beside 2 replays of "
+        "{20..5000} versions, and {0.1..5000} beside 2 tables of bots that make {2..50000} moves a second."
+        for store in ("SQLite", "Redis")
+    ],
     "soak": [
         "Over 6 s and {0..50000} matches, the server's memory in MB: " + ", ".join(["{20..2000}"] * 10) + "."
     ],
@@ -72,9 +77,9 @@ def cells(table):
     return {name: others for name, *others in rows}
 
 
-def test_every_row_and_target_of_speed(run):
+def test_every_row_and_ratio_of_speed(run):
     printed = run(sys.executable, "-m", "bench.speed", "--rounds", "1", "--seconds", "1")
-    costs, targets = map(cells, printed.split("\n\n"))
+    costs, printed_ratios = map(cells, printed.split("\n\n"))
     rows = {name: dict(zip(speed.COLUMNS, map(number, row), strict=True)) for name, row in costs.items()}
 
     assert list(rows) == list(speed.ROWS)
@@ -87,15 +92,12 @@ def test_every_row_and_target_of_speed(run):
             assert (figures["redis_us"] > 0) == speed.ROWS[name].on_redis, name
 
     ratios = {
-        f"{row} ÷ {base}": rows[row]["server_us"] / rows[base]["server_us"] for row, base, _ in speed.TARGETS
+        f"{row} ÷ {base}": rows[row]["server_us"] / rows[base]["server_us"] for row, base in speed.RATIOS
     }
     ratios["Redis ÷ the gRPC server"] = rows[speed.GRPC]["redis_us"] / rows[speed.GRPC]["server_us"]
-    assert {name: number(row[0]) for name, row in targets.items()} == pytest.approx(
+    assert {name: number(row[0]) for name, row in printed_ratios.items()} == pytest.approx(
         ratios, rel=0.02, abs=0.01
     )
-    for name, (ratio, most, verdict) in targets.items():
-        if number(ratio) != number(most):  # Rounding hides which side it is on.
-            assert verdict == ("met" if number(ratio) < number(most) else "missed"), name
 
 
 @pytest.mark.parametrize("part", growth.PARTS)

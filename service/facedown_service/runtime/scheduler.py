@@ -6,6 +6,7 @@ A row is claimed a second before its turn: the answer is chosen then, and played
 
 import asyncio
 import logging
+import random
 from contextlib import suppress
 
 from facedown_engine import GameUnavailable
@@ -172,7 +173,9 @@ class Scheduler:
     async def _choose(self, claim: _Claim, table: Table, due_by: int) -> None:
         """Makes every choice before the first is played, so that none can delay another."""
         claim.chosen = {d: claim.chosen[d] for d in table.decisions if d in claim.chosen}
-        for decision in autoplay.due_by(table, due_by):
+        decisions = autoplay.due_by(table, due_by)
+        random.shuffle(decisions)  # Whoever times the replica's pauses cannot tell whose each one is.
+        for decision in decisions:
             if table.match and decision not in claim.chosen:
                 if decision.bot_at is not None:
                     await self._bots.give_way()

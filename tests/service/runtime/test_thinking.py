@@ -76,6 +76,26 @@ async def test_a_move_appears_when_it_would_have_with_no_thought(tmp_path, game,
     assert len({sent_at for sent_at, *_ in at_once[0]}) > 2
 
 
+async def test_bots_that_decide_at_once_think_in_no_fixed_order(tmp_path):
+    clock, game, seats = MovableClock(), GAMES["white_rose"], []
+    noted = dataclasses.replace(
+        game, deduce=lambda seen, rng: seats.append(seen.seat) or game.deduce(seen, rng)
+    )
+    async with without_transport(tmp_path / "tables.db", clock=clock, games=Catalog([noted])) as api:
+        orders = set()
+        for _ in range(3):
+            host = await api.create("", "white_rose", rig={"seed": "twins"})
+            for _ in range(10):
+                await host.call("AddBot")
+            await host.call("StartGame")
+            while len((await host.table()).waiting_on) < 10:
+                await clock.advance(1.1)
+            await clock.advance(0.5)
+            orders.add(tuple(seats[-10:]))
+            await host.call("DeleteTable")
+    assert len(orders) > 1 and {frozenset(order) for order in orders} == {frozenset(range(1, 11))}
+
+
 async def test_with_no_delay_the_time_to_think_shows(tmp_path):
     seen, _ = await timeline(tmp_path / "tables.db", "criminal_dance", STEP, bots=5, bot_delay={})
     assert len({later[0] - earlier[0] for earlier, later in pairwise(seen)}) > 1
