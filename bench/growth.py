@@ -7,6 +7,7 @@ import statistics
 import time
 from collections import defaultdict
 from collections.abc import Awaitable, Callable
+from datetime import timedelta
 from itertools import pairwise
 from typing import Any
 
@@ -114,8 +115,10 @@ async def bystander(scale: float) -> str:
     tables, replays = max(2, round(110 * scale)), max(2, round(20 * scale))
 
     async def eight_bots(client: Client, target_score: int) -> Participant:
-        settings = table_pb2.Settings(bot_delay={}, criminal_dance={"target_score": target_score})
-        host = await client.create_table("criminal_dance", settings=settings)
+        settings = table_pb2.Settings(bot_delay=timedelta(0))
+        host = await client.create_table(
+            "criminal_dance", settings=settings, options={"target_score": target_score}
+        )
         for _ in range(8):
             await host.add_bot()
         return host

@@ -6,7 +6,7 @@ from itertools import pairwise
 import pytest
 
 from facedown.v1 import table_pb2
-from facedown_engine import GAMES, Catalog, GameUnavailable
+from facedown_engine import GAMES, Catalog, GameUnavailable, plugin
 from facedown_service.base import metrics
 from tests.support.clock import MovableClock
 from tests.support.in_process import without_transport
@@ -64,9 +64,9 @@ async def timeline(path, game, seconds, *, bots, **settings):
         ("white_rose", 5, {"decision_timeout": {"seconds": 30}}),
         ("criminal_dance", 5, {"bot_delay": {"nanos": 600_000_000}}),
         ("criminal_dance", 0, {"decision_timeout": {"seconds": 2}}),
-        ("white_rose", 3, {"decision_timeout": {"seconds": 1}, "bot_delay": {"seconds": 60}}),
+        ("criminal_dance", 3, {"decision_timeout": {"seconds": 1}, "bot_delay": {"seconds": 60}}),
     ],
-    ids=["bots at once", "bots in turn", "the clock", "bots at the deadline"],
+    ids=["bots in turn", "bots at once", "the clock", "bots at the deadline"],
 )
 async def test_a_move_appears_when_it_would_have_with_no_thought(tmp_path, game, bots, settings):
     at_once, slowly = [
@@ -76,24 +76,41 @@ async def test_a_move_appears_when_it_would_have_with_no_thought(tmp_path, game,
     assert len({sent_at for sent_at, *_ in at_once[0]}) > 2
 
 
-async def test_bots_that_decide_at_once_think_in_no_fixed_order(tmp_path):
-    clock, game, seats = MovableClock(), GAMES["white_rose"], []
-    noted = dataclasses.replace(
-        game, deduce=lambda seen, rng: seats.append(seen.seat) or game.deduce(seen, rng)
-    )
-    async with without_transport(tmp_path / "tables.db", clock=clock, games=Catalog([noted])) as api:
-        orders = set()
+async def test_a_plug_ins_bots_think_in_no_fixed_order_and_move_on_time_by_seat(tmp_path):
+    clock, thinkers = MovableClock(), []
+
+    @plugin.game("bids", players=range(8, 9))
+    async def bids(table):
+        for seat in table.seats:
+            table.secrets[seat]["card"] = table.rng.choice([0, 1])
         for _ in range(3):
-            host = await api.create("", "white_rose", rig={"seed": "twins"})
-            for _ in range(10):
-                await host.call("AddBot")
-            await host.call("StartGame")
-            while len((await host.table()).waiting_on) < 10:
-                await clock.advance(1.1)
-            await clock.advance(0.5)
-            orders.add(tuple(seats[-10:]))
-            await host.call("DeleteTable")
-    assert len(orders) > 1 and {frozenset(order) for order in orders} == {frozenset(range(1, 11))}
+            answers = await table.ask_all("bid", dict.fromkeys(table.seats, plugin.Number(0, 1000)))
+            table.announce("bid", total=sum(answers.values()))
+
+    @bids.bot
+    def bot(seen, rng):
+        thinkers.append(seen.seat)
+        clock.jump(STEP * seen.view["secrets"]["card"])
+        return 617
+
+    async with without_transport(tmp_path / "tables.db", clock=clock, games=Catalog([bids])) as api:
+        host = api.person(
+            await api.call("CreateTable", settings={"game_id": "bids", "rig": {"seed": "twins"}})
+        )
+        for _ in range(8):
+            await host.call("AddBot")
+        dealt_at = clock.now()
+        await host.call("StartGame")
+        for _ in range(40):
+            await clock.advance(STEP)
+        replay = (await host.call("GetReplay")).replay
+
+    assert len({tuple(thinkers[first : first + 8]) for first in (0, 8, 16)}) > 1
+    assert [move.seat for move in replay.moves] == [*range(1, 9)] * 3
+    told = [event for event in replay.events if event.HasField("plugin")]
+    assert [event.plugin["total"] for event in told] == [8 * 617] * 3
+    # A timer is set a millisecond late, so it fires in the step after.
+    assert [event.time.ToMilliseconds() - dealt_at for event in told] == [1100, 2200, 3300]
 
 
 async def test_with_no_delay_the_time_to_think_shows(tmp_path):
