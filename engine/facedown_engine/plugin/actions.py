@@ -28,7 +28,7 @@ def read(action: Struct) -> tuple[Any, Any]:
 
 def key_of(question: Any, answer: Any) -> str:
     """Such as "bid:3:4", or with a hash where that would be long or not plain ASCII."""
-    words = [_word(question), *map(_word, answer if isinstance(answer, list | tuple) else [answer])]
+    words = [_word(question), *map(_word, answer if isinstance(answer, (list, tuple)) else [answer])]
     key = ":".join(words)
     if len(key) <= KEY_LENGTH and all(map(_PLAIN.fullmatch, words)):
         return key
@@ -39,19 +39,25 @@ def key_of(question: Any, answer: Any) -> str:
 def _word(value: Any) -> str:
     if isinstance(value, str):
         return value
-    if isinstance(value, list | tuple):
+    if isinstance(value, (list, tuple)):
         return json.dumps([*map(_word, value)])
     return json.dumps(int(value) if isinstance(value, float) and value.is_integer() else value)
 
 
 def choice_of(question: str, answer: Any) -> Choice[Struct]:
+    return _choice(question, pack(answer))
+
+
+@lru_cache(2048)
+def _choice(question: str, packed: bytes) -> Choice[Struct]:
+    answer = unpack(packed)
     action = to_struct({"question": question, "answer": answer}, "The action", limits.ANSWER_BYTES)
     return Choice(key_of(question, answer), action, target(answer))
 
 
 def target(answer: Any) -> int:
     """The one seat that an answer points at, or 0."""
-    parts = answer if isinstance(answer, list | tuple) else [answer]
+    parts = answer if isinstance(answer, (list, tuple)) else [answer]
     seats = [part for part in parts if isinstance(part, Seat)]
     return int(seats[0]) if len(seats) == 1 else 0
 
@@ -77,7 +83,7 @@ def _listing(question: str, packed: bytes) -> Listing:
 
 
 def _order(answer: Any) -> tuple[int, Any]:
-    if isinstance(answer, int | float):
+    if isinstance(answer, (int, float)):
         return 0, answer
     if isinstance(answer, list):
         return 1, [*map(_order, answer)]

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from abc import ABC, abstractmethod
+from abc import abstractmethod
 from collections.abc import Callable, Sequence
 from itertools import chain, combinations, islice
 from typing import Any, Generic, TypeAlias, TypeVar
@@ -20,11 +20,11 @@ T_co = TypeVar("T_co", covariant=True)
 Reply: TypeAlias = int | str | tuple[int, ...]
 """An answer as it is stored: a number, a text, or places among the answers that were offered."""
 
-_INT32 = range(-(2**31), 2**31)
-_CONTROL = re.compile("[\x00-\x08\x0a-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
+_CONTROL = re.compile("[\x00-\x08\x0a-\x1f\x7f-\x9f\u2028\u2029]")
+_DIRECTION_MARK = re.compile("[\u061c\u200e\u200f\u202a-\u202e\u2066-\u2069]")
 
 
-class Answers(ABC, Generic[T_co]):
+class Answers(Generic[T_co]):
     """The legal answers of one seat. All its methods are the engine's."""
 
     @abstractmethod
@@ -103,7 +103,7 @@ class Pick(Answers[list[T]]):
     def judge(self, question: str, answer: Any) -> tuple[Any, Reply]:
         if isinstance(answer, Entered) and isinstance(answer.value, tuple):
             keys = [*answer.value]
-        elif isinstance(answer, list | tuple):
+        elif isinstance(answer, (list, tuple)):
             keys = [actions.key_of(question, item) for item in answer]
         else:
             raise IllegalAction("This decision takes a pick of its items.")
@@ -183,7 +183,7 @@ class Text(Answers[str]):
         text = tidy(typed)
         if refusal := self._refusal(text):
             raise IllegalAction(refusal)
-        return text if text in self.examples else Typed(text), text
+        return self.value(text), str(text)
 
     def value(self, reply: str) -> str:
         return reply if reply in self.examples else Typed(reply)
@@ -201,7 +201,7 @@ class Text(Answers[str]):
 
 def tidy(typed: str) -> str:
     # Normalizing takes quadratic time, and no character is composed of more than four.
-    return unicodedata.normalize("NFC", str(typed).strip()[: 4 * limits.TEXT_LENGTH + 1])
+    return unicodedata.normalize("NFC", _DIRECTION_MARK.sub("", typed).strip()[: 4 * limits.TEXT_LENGTH + 1])
 
 
 def repeats(action: Struct, entered: Entered) -> bool:
@@ -214,7 +214,7 @@ def repeats(action: Struct, entered: Entered) -> bool:
 
 
 def _copied(items: Sequence[T], what: str) -> tuple[T, ...]:
-    if not isinstance(items, list | tuple | Sequence) or isinstance(items, str | bytes):
+    if not isinstance(items, (list, tuple, Sequence)) or isinstance(items, (str, bytes)):
         mend = (
             "A set's order changes from run to run: use sorted()."
             if isinstance(items, set)
@@ -229,7 +229,7 @@ def _copied(items: Sequence[T], what: str) -> tuple[T, ...]:
 
 
 def _whole(number: object) -> bool:
-    return isinstance(number, int) and not isinstance(number, bool) and int(number) in _INT32
+    return isinstance(number, int) and not isinstance(number, bool) and -(2**31) <= number < 2**31
 
 
 def _spread(numbers: range) -> list[int]:

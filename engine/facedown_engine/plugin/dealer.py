@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Awaitable, Iterable, Mapping, Sequence
+from itertools import islice
 from typing import Any, TypeVar
 
 from google.protobuf.struct_pb2 import Struct
@@ -48,11 +49,9 @@ class Record:
     def ask(self, question: Question) -> None:
         """While catching up, the question gets its stored answers at once."""
         self.require_awaited()
-        terms = [(int(seat), answers.terms()) for seat, answers in question.asked.items()]
+        terms = [(seat, answers.terms()) for seat, answers in question.asked.items()]
         self.digest.update(pack((question.name, terms, len(question.seats))))
-        # The seats come first, so that zip takes no answer too many.
-        for _, (seat, reply) in zip(question.seats, self._answered, strict=False):
-            question.replies[seat] = reply
+        question.replies.update(islice(self._answered, len(question.seats)))
         self.question = question
         if question.seats:
             self._told = 0
@@ -138,12 +137,12 @@ class Dealer:
         _check_name(name, "A question")
         if seconds is not None and not 0 < seconds <= limits.SECONDS:
             raise Misuse(f"seconds must be above 0 and at most {limits.SECONDS}, or None, not {seconds!r}.")
-        asked = {
-            self._seats[seat_number(seat, len(self._seats))]: (
-                answers if isinstance(answers, Answers) else OneOf(answers)
-            )
-            for seat, answers in offered
-        }
+        asked: dict[Seat, Answers[Any]] = {}
+        for seat, answers in offered:
+            known = self._seats.get(seat) if isinstance(seat, int) else None
+            if known is None:
+                raise _not_a_seat(seat, len(self._seats))
+            asked[known] = answers if isinstance(answers, Answers) else OneOf(answers)
         question = Question(
             name, asked, sorted(self._seats.values() if secretly else asked), seconds, default
         )
@@ -162,20 +161,22 @@ class _Answer:
         if len(question.replies) < len(question.seats):
             yield question
         self._record.question = None
-        given = {seat: answers.value(question.replies[seat]) for seat, answers in question.asked.items()}
-        return given if self._seat is None else given[self._seat]
-
-
-def seat_number(seat: object, players: int) -> int:
-    if not isinstance(seat, int) or isinstance(seat, bool) or not 1 <= seat <= players:
-        raise Misuse(f"{seat!r} is not a seat. Use one of table.seats, which are 1 to {players}.")
-    return int(seat)
+        if self._seat is not None:
+            return question.asked[self._seat].value(question.replies[self._seat])
+        return {seat: answers.value(question.replies[seat]) for seat, answers in question.asked.items()}
 
 
 def seat_numbers(seats: object, players: int) -> tuple[int, ...]:
     """Of one seat or several, ascending."""
-    several = seats if isinstance(seats, Iterable) else [seats]
-    return tuple(sorted({seat_number(seat, players) for seat in several}))
+    several: list[Any] = [*seats] if isinstance(seats, Iterable) else [seats]
+    for seat in several:
+        if not isinstance(seat, int) or isinstance(seat, bool) or not 1 <= seat <= players:
+            raise _not_a_seat(seat, players)
+    return tuple(sorted(set(map(int, several))))
+
+
+def _not_a_seat(value: object, players: int) -> Misuse:
+    return Misuse(f"{value!r} is not a seat. Use one of table.seats, which are 1 to {players}.")
 
 
 def _check_name(name: object, what: str) -> None:

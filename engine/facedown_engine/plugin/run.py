@@ -1,6 +1,7 @@
 """One running of a game's function, suspended at each question."""
 
 from collections.abc import Callable, Coroutine, Mapping, Sequence
+from contextlib import suppress
 from typing import Any, TypeAlias
 
 from google.protobuf import struct_pb2
@@ -11,7 +12,7 @@ from facedown_engine.plugin import limits
 from facedown_engine.plugin.answers import Reply
 from facedown_engine.plugin.dealer import Dealer, Record, seat_numbers
 from facedown_engine.plugin.questions import Offer, Question
-from facedown_engine.plugin.values import Misuse, pack, to_struct
+from facedown_engine.plugin.values import Misuse, Seat, pack, to_struct
 from facedown_engine.randomness import Rng
 
 Play: TypeAlias = Callable[[Dealer], Coroutine[Any, Any, Any]]
@@ -39,6 +40,7 @@ class Run:
         self._players = players
         self._record = record
         self._dealer = Dealer(players, rng, self._record)
+        self._shown: dict[str, tuple[bytes, struct_pb2.Struct]] = {}
         self.coroutine = play(self._dealer)
         self.moment = self._resume()
         self._record.catching_up = False
@@ -94,10 +96,21 @@ class Run:
         seconds: float | None,
         winners: tuple[int, ...],
     ) -> Moment:
-        dealer, seats = self._dealer, range(1, self._players + 1)
-        board = to_struct(dealer.board, "table.board", limits.BOARD_BYTES)
-        by_seat: Mapping[Any, Any] = dealer.secrets
-        secrets = [to_struct(by_seat.get(s, {}), f"table.secrets[{s}]", limits.SECRETS_BYTES) for s in seats]
-        digest = self._record.digest.copy()
-        digest.update(pack((dealer.board, dealer.secrets, winners)))
+        dealer, digest = self._dealer, self._record.digest.copy()
+        board = self._show(dealer.board, "table.board", limits.BOARD_BYTES)
+        secrets = [
+            self._show(dealer.secrets.get(seat, {}), f"table.secrets[{seat}]", limits.SECRETS_BYTES)
+            for seat in map(Seat, range(1, self._players + 1))
+        ]
+        digest.update(pack(([packed for packed, _ in self._shown.values()], winners)))
         return Moment(board, secrets, offers, waiting_on, seconds, winners, digest.digest())
+
+    def _show(self, values: dict[str, Any], what: str, most_bytes: int) -> struct_pb2.Struct:
+        """Most answers leave most of these as they were."""
+        shown = self._shown.get(what)
+        with suppress(Exception):  # to_struct says it better.
+            if shown and shown[0] == pack(values):
+                return shown[1]
+        struct = to_struct(values, what, most_bytes)
+        self._shown[what] = pack(values), struct
+        return struct

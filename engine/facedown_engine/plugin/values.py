@@ -59,7 +59,7 @@ class _NotJson(Exception):
 def _fill_struct(struct: Struct, values: dict[Any, Any], depth: int) -> None:
     fields, named = struct.fields, {}
     for key in values:
-        if not isinstance(key, str | int) or isinstance(key, bool):
+        if not isinstance(key, (str, int)) or isinstance(key, bool):
             raise _NotJson(f"has the key {key!r}, which is not JSON. Use a string or a seat.")
         named[key if isinstance(key, str) else str(int(key))] = key
     if len(named) < len(values):
@@ -79,7 +79,7 @@ def _fill(target: Value, value: object, step: object, depth: int) -> None:
                 target.MergeFromString(_MARKS[_TYPED])
         elif isinstance(value, bool):
             target.bool_value = value
-        elif isinstance(value, int | float):
+        elif isinstance(value, (int, float)):
             if abs(value) > _LARGEST_EXACT or math.isnan(value):
                 raise _NotJson("is a number that JSON cannot hold exactly. Stay within ±2**53.")
             target.number_value = value
@@ -87,9 +87,11 @@ def _fill(target: Value, value: object, step: object, depth: int) -> None:
                 target.MergeFromString(_MARKS[_SEAT])
         elif value is None:
             target.null_value = NULL_VALUE
-        elif not isinstance(value, list | tuple | dict):
+        elif not isinstance(value, (list, tuple, dict)):
             mend = (
-                "sorted() of it" if isinstance(value, set | frozenset) else "strings, numbers, lists or dicts"
+                "sorted() of it"
+                if isinstance(value, (set, frozenset))
+                else "strings, numbers, lists or dicts"
             )
             raise _NotJson(f"is of the type {type(value).__name__}, which is not JSON. Use {mend}.")
         elif depth == limits.DEPTH:
@@ -140,14 +142,21 @@ def _read(value: Value, marks: list[int]) -> Any:
     return None
 
 
+_PACKED_SEATS = [msgpack.Ext(0, bytes([seat])) for seat in range(limits.SEATS + 1)]
+
+
 def _pack_other(value: object) -> object:
     if isinstance(value, Seat):
-        return msgpack.Ext(0, b"%d" % value)
-    if isinstance(value, str):
-        return value.encode().decode()
+        return _PACKED_SEATS[value]
+    if isinstance(value, Typed):
+        return msgpack.Ext(1, value.encode())
     raise Misuse(f"A value of the type {type(value).__name__} is not JSON. Use strings, numbers or seats.")
+
+
+def _unpack_other(code: int, data: memoryview) -> object:
+    return Typed(data, "utf-8") if code else Seat(data[0])
 
 
 pack = msgpack.Encoder(enc_hook=_pack_other).encode
 """Quick bytes for a digest or a cache's key. They tell a seat from a number, and 1 from True."""
-unpack = msgpack.Decoder(ext_hook=lambda _, data: Seat(bytes(data))).decode
+unpack = msgpack.Decoder(ext_hook=_unpack_other).decode

@@ -41,6 +41,8 @@ def _shortest(crash: Crash) -> Crash:
     setup = crash.trial.setup
     endless = isinstance(crash.__cause__, Stuck) or answers_in(crash.trial) > limits.ANSWERS_PER_GAME // 2
     for number in range(0 if endless else _SEARCH_FOR_SHORTER):
+        if not crash.trial.steps:
+            break
         other = Trial(Setup(setup.game, setup.players, setup.options, f"shorter/{number}"))
         try:
             other.step(min(len(crash.trial.steps) - 1, _LONG_STORY))
