@@ -118,7 +118,9 @@ class Match(Struct, frozen=True):
         return Observation(seat, self.options, self.view(seat), events, self.choices(seat), self.input(seat))
 
     def save(self) -> bytes:
-        """The whole match, seed and hidden cards included."""
+        """The whole match, seed and hidden cards included. A game that cannot go on is not written again."""
+        if self.game.plugin:
+            self.game.waiting_on(self.state)
         options, state = self.options.SerializeToString(deterministic=True), Raw(msgpack.encode(self.state))
         return msgpack.encode(
             _Saved(

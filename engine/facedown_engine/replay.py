@@ -52,7 +52,10 @@ def _check_table(replay: table_pb2.Replay, games: Catalog) -> Game[Any]:
     table = replay.table
     game = games.find(table.game_id, replay.rules_version) or games.find(table.game_id)
     if game is None:
-        raise ReplayMismatch(f"table.gameId is {_quote(table.game_id)}, not one of {', '.join(games)}.")
+        raise ReplayMismatch(
+            f"table.gameId is {_quote(table.game_id)}, not one of {', '.join(games)}. "
+            "A plug-in game is loaded with --game."
+        )
     if replay.rules_version != game.rules_version:
         raise ReplayMismatch(
             f"rulesVersion is {replay.rules_version}, but this release of Facedown plays version "
@@ -110,7 +113,7 @@ def _play_version(match: Match, moves: list[tuple[int, table_pb2.Replay.Move]], 
         raise ReplayMismatch(
             f"moves[{first}].version is {version}, but the table was already at {log.version}."
         )
-    opening = log.peek()
+    opening = log.peek(up_to=version)
     by_clock = opening is not None and opening.HasField("timed_out")
     if len(moves) > 1 and not by_clock:
         raise ReplayMismatch(
@@ -119,6 +122,7 @@ def _play_version(match: Match, moves: list[tuple[int, table_pb2.Replay.Move]], 
 
     for position, move in moves:
         match = _play(match, move, f"moves[{position}]", by_clock, log)
+    log.reach(version, f"moves[{first}]")
     return match
 
 
@@ -132,13 +136,13 @@ def _play(match: Match, move: table_pb2.Replay.Move, path: str, by_clock: bool, 
         choice = match.offered(move.seat, envelope.unwrap(move.action, game))
     except (IllegalAction, NotYourTurn) as error:
         raise ReplayMismatch(f"{path} breaks the rules: {error}") from None
-    if move.by and by_clock != (move.by == table_pb2.MOVER_CLOCK):
-        said = "does not name the clock, but a" if by_clock else "names the clock, but no"
-        raise ReplayMismatch(f"{path}.by {said} timedOut comes before the move.")
     if by_clock:
         log.expect(path, move.version, timed_out={"seat": move.seat})
         if choice not in game.clock_choices(match.choices(move.seat)):
             raise ReplayMismatch(f"{path} is {choice.key}, which the clock would not have picked.")
+    if move.by and by_clock != (move.by == table_pb2.MOVER_CLOCK):
+        said = "does not name the clock, but a" if by_clock else "names the clock, but no"
+        raise ReplayMismatch(f"{path}.by {said} timedOut comes before the move.")
     match = match.play(move.seat, choice)
     _expect_outcome(match, path, move.version, log)
     return match
@@ -160,12 +164,14 @@ class _Log:
         self._index = 0
         self.position = 0
         self.version = 0
-        """That of the last event taken."""
+        """That of the last event taken, or move played."""
 
-    def peek(self) -> table_pb2.TableEvent | None:
-        """The next event that the rules must account for."""
+    def peek(self, up_to: int | None = None) -> table_pb2.TableEvent | None:
+        """The next event that the rules must account for, unless it is of a later version than `up_to`."""
         while self.position < len(self._events):
             event = self._events[self.position]
+            if up_to is not None and event.version > up_to:
+                break
             if (
                 (kind := event.WhichOneof("kind")) is None
                 or kind in _FROM_THE_RULES
@@ -191,8 +197,15 @@ class _Log:
         self._take(event)
 
     def expect_nothing_before(self, version: int) -> None:
-        if (event := self.peek()) is not None and event.version < version:
+        if (event := self.peek(up_to=version)) is not None and event.version < version:
             self.expect_end()
+
+    def reach(self, version: int, cause: str) -> None:
+        """A move may cause no event, and its version counts all the same."""
+        if version > self._last_version:
+            raise ReplayMismatch(f"{cause}.version is {version}, but table.version is {self._last_version}.")
+        if version > self.version:
+            self.version, self._index = version, -1
 
     def expect_end(self) -> None:
         if (event := self.peek()) is not None:

@@ -218,3 +218,12 @@ def test_the_clock_is_not_blamed_for_a_move_it_never_makes(replay, game):
     replay.events.insert(place, pb.TableEvent(version=move.version, timed_out={"seat": move.seat}))
     renumber(replay)
     assert "which the clock would not have picked" in fault(replay)
+
+
+@every_game
+def test_a_move_is_the_clocks_exactly_when_time_ran_out(replay):
+    for by_clock in (True, False):
+        place = next(n for n, move in enumerate(replay.moves) if (move.by == pb.MOVER_CLOCK) == by_clock)
+        forged = copy(replay)
+        forged.moves[place].by = pb.MOVER_PLAYER if by_clock else pb.MOVER_CLOCK
+        assert fault(forged).startswith(f"moves[{place}].by ")

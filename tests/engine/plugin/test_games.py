@@ -312,7 +312,8 @@ def test_a_game_that_has_changed_is_noticed(change):
     changed = Match.load(saved, sample(version(**change)))
     with pytest.raises(GameUnavailable):
         changed.act(1, "second:1")
-    assert changed.save() == saved
+    with pytest.raises(GameUnavailable):
+        changed.save()
     assert Match.load(saved, sample(version())).act(1, "second:1").over
 
 

@@ -48,7 +48,7 @@ FAULTS = {
         + "table.announce('died', player=1)\n"
         + "if seer != 1:\n    await table.ask(seer, 'look', table.seats, secretly=True)  # here\n"
         + "table.announce('dawn')\nawait table.ask(2, 'vote', table.seats)",
-        "Whether this is asked at all|Who is asked",
+        "Whether this is asked at all.*ask_all with an empty dict",
     ),
     "a silent extra question": (
         "twins",
@@ -57,6 +57,7 @@ FAULTS = {
         if table.rng.below(2):
             await table.ask_all("second", {}, secretly=True)  # here
         table.announce("dawn")
+        await table.ask(1, "go", ["on"])
         """,
         "Whether this is asked at all",
     ),
@@ -109,8 +110,8 @@ FAULTS = {
     ),
     "a number that is not listed": (
         "random play",
-        "1 / (await table.ask(1, 'bid', Number(0, 25)) - 12)  # here",
-        "ZeroDivisionError.*seat 1 answers bid: 12",
+        "1 / (await table.ask(1, 'bid', Number(0, 230)) % 10 == 0)  # here",
+        "ZeroDivisionError.*seat 1 answers bid: \\d*[1-9]\n",
     ),
     "a fact that is not JSON": (
         "random play",

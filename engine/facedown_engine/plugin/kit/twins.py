@@ -8,6 +8,8 @@ import random
 from difflib import ndiff
 from typing import Any, NamedTuple
 
+from google.protobuf.struct_pb2 import Struct
+
 from facedown_engine.contract import SPECTATOR
 from facedown_engine.errors import CheckFailed
 from facedown_engine.plugin.adapter import PluginGame
@@ -124,25 +126,35 @@ def _asked_otherwise(twin: _Twin, viewer: int, number: int, ours: Step, theirs: 
 
 
 def _extra_question(twin: _Twin, viewer: int, number: int) -> _Leak | None:
-    """One game asks on in silence, only to tell then just what the other tells now."""
+    """One game stops for a question in the middle of telling what the other tells in one go."""
     for longer, shorter in ((twin.original, twin), (twin, twin.original)):
-        silence, later = (b"", *_told(longer.steps[number - 1], viewer)[1:]), number
-        while number and (step := longer.step(later)) and _told(step, viewer) == silence:
-            later += 1
-        if later > number and step and _told(step, viewer) == _told(shorter.steps[number], viewer):
-            complaint = "Whether this is asked at all gives away something that {} was not told."
-            contrast = "One game now asks it and the other does not, and then both tell the same."
-            return _Leak(number, viewer, twin, longer.steps[number].line, complaint, contrast, _ASK_SECRETLY)
+        whole, events = _told(shorter.steps[number], viewer), list[Struct]()
+        for later in range(number, number + _STEPS_COMPARED):
+            step = longer.step(later)
+            if step is None or whole.winners is not None or events != whole.events[: len(events)]:
+                break
+            told = _told(step, viewer)
+            events += told.events
+            if told._replace(events=events) == whole:
+                complaint = "Whether this is asked at all gives away something that {} was not told."
+                contrast = "One game now asks it and the other does not, and yet both tell the same."
+                line = longer.steps[number].line
+                return _Leak(number, viewer, twin, line, complaint, contrast, _ASK_SECRETLY)
     return None
 
 
-def _told(step: Step, viewer: int) -> tuple[object, ...]:
-    moment = step.moment
-    events = b"\0".join(
-        e.body.SerializeToString(deterministic=True) for e in step.events if e.reaches(viewer)
-    )
+class _Told(NamedTuple):
+    events: list[Struct]
+    board: Struct
+    secrets: Struct | None
+    winners: tuple[int, ...] | None
+    """The end of a game tells what it must."""
+
+
+def _told(step: Step, viewer: int) -> _Told:
+    moment, events = step.moment, [event.body for event in step.events if event.reaches(viewer)]
     secrets = moment.secrets[viewer - 1] if viewer else None
-    return events, moment.board, secrets, None if moment.waiting_on else moment.winners
+    return _Told(events, moment.board, secrets, None if moment.waiting_on else moment.winners)
 
 
 def _offered(step: Step, viewer: int) -> str:
@@ -163,14 +175,14 @@ def _own_answer(step: Step, viewer: int) -> str | None:
 def _explained(leak: _Leak) -> CheckFailed:
     twin, viewer = leak.twin, who(leak.viewer)
     ours, theirs = (_up_to(trial, leak.step) for trial in (twin.original, twin))
-    shared = ours if _told(ours[-1], leak.viewer) == _told(theirs[-1], leak.viewer) else ours[:-1]
+    shared = min(story(ours, leak.viewer), story(theirs, leak.viewer), key=len)
     sides = {"- ": "in one game, ", "+ ": "in the other, "}
     hidden = [sides[line[:2]] + line[2:] for line in ndiff(story(ours), story(theirs)) if line[:2] in sides]
     return failure(
         leak.line,
         leak.complaint.format(viewer),
         f"Two games of {twin.setup} have looked the same to {viewer}:",
-        story(shared, leak.viewer),
+        shared,
         "They differ in this:",
         *indented(hidden or ["a draw from table.rng, which nobody was told"], 8),
         leak.contrast,
