@@ -7,12 +7,12 @@ import statistics
 import time
 from collections import defaultdict
 from collections.abc import Awaitable, Callable
-from datetime import timedelta
 from itertools import pairwise
 from typing import Any
 
 import redis
 import uvloop
+from google.protobuf.duration_pb2 import Duration
 
 from bench import processes
 from bench.load import Load
@@ -115,7 +115,7 @@ async def bystander(scale: float) -> str:
     tables, replays = max(2, round(110 * scale)), max(2, round(20 * scale))
 
     async def eight_bots(client: Client, target_score: int) -> Participant:
-        settings = table_pb2.Settings(bot_delay=timedelta(0))
+        settings = table_pb2.Settings(bot_delay=Duration())
         host = await client.create_table(
             "criminal_dance", settings=settings, options={"target_score": target_score}
         )
