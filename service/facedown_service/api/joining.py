@@ -98,12 +98,10 @@ async def admit(
         rendering = await enter(caller if isinstance(caller, User) else hash_token(token))
     except Repeat as repeat:
         token = repeat.token
-        rendering = Rendering(
-            (await context.repository.load(repeat.table_id, _admitted(caller, token))).table
-        )
-    return "" if isinstance(caller, Backend) else token, rendering.message_for(
-        _admitted(caller, token), language
-    )
+        loaded = await context.repository.load(repeat.table_id, _admitted(caller, token))
+        rendering = Rendering(loaded.table)
+    view = rendering.message_for(_admitted(caller, token), language)
+    return "" if isinstance(caller, Backend) else token, view
 
 
 def read_player_name(

@@ -87,13 +87,13 @@ async def update_player(
 def _require_may_update(draft: Draft, viewer: Viewer, request: api.UpdatePlayerRequest) -> None:
     viewer.require_member("change a player")
     if request.player_id in ("", viewer.player_id):
-        viewer.require_seat("leave player_id empty")
+        viewer.require_seat("omit player_id")
     else:
         viewer.require_host("change another player")
     if request.HasField("seat") or request.HasField("muted"):
         viewer.require_host("set seat or muted")
     if request.make_host:
-        doing = "hand the role on, unless they have a seat and are away"
+        doing = "set make_host, unless the host has a seat and is away"
         require_host_or_away(draft, viewer, draft.table.host_id, doing)
 
 
