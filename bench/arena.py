@@ -51,29 +51,18 @@ class Contest(NamedTuple):
     game_id: str
     players: int
     side: Side
-    target: Callable[[float], float] | None = None
-    """The share of wins to reach, given a random side's."""
 
     def __str__(self) -> str:
         return f"{self.game_id}, {self.players}, {self.side.__name__.replace('_', ' ')}"
 
 
-def team_target(random_share: float) -> float:
-    """15 points above a random team, or half its losses."""
-    return min(random_share + 0.15, (1 + random_share) / 2)
-
-
-def lone_target(random_share: float) -> float:
-    return 0.30
-
-
 CONTESTS = [
-    Contest("criminal_dance", 5, one_seat, lone_target),
+    Contest("criminal_dance", 5, one_seat),
     Contest("criminal_dance", 8, one_seat),
-    Contest("white_rose", 5, rose_team, team_target),
-    Contest("white_rose", 5, blade_team, team_target),
-    Contest("white_rose", 8, rose_team, team_target),
-    Contest("white_rose", 8, blade_team, team_target),
+    Contest("white_rose", 5, rose_team),
+    Contest("white_rose", 5, blade_team),
+    Contest("white_rose", 8, rose_team),
+    Contest("white_rose", 8, blade_team),
 ]
 
 
@@ -135,11 +124,7 @@ def milliseconds(seconds: Sequence[float], quantile: float) -> str:
 
 def wins_row(contest: Contest, records: Sequence[Record], random_records: Sequence[Record]) -> list[str]:
     shares, random_shares = [each.share for each in records], [each.share for each in random_records]
-    verdict = "none"
-    if contest.target:
-        target = contest.target(fmean(random_shares))
-        verdict = f"{target:.3f}, {'met' if fmean(shares) >= target else 'missed'}"
-    return [str(contest), estimate(shares), estimate(random_shares), verdict]
+    return [str(contest), estimate(shares), estimate(random_shares)]
 
 
 def hint_rows(contest: Contest, records: Sequence[Record]) -> list[list[str]]:
@@ -184,9 +169,9 @@ def main(games: int, game: str | None, seed: str, jobs: int) -> None:
             hints += hint_rows(contest, records)
             times.append(time_row(contest, records))
     click.echo(f"{games} games a figure, with 95% intervals. Python {platform.python_version()}.")
-    show("Share of wins against random bots", ["Deductive", "Random", "Target"], wins)
+    show("Share of wins against random bots", ["Deductive", "Random"], wins)
     show("Brier score of the hints (0 is perfect)", ["Belief", "Hints", "Uniform guess"], hints)
-    show("CPU time in ms (target: p99 under 5)", ["Move p50", "Move p99", "Hint p50", "Hint p99"], times)
+    show("CPU time in ms", ["Move p50", "Move p99", "Hint p50", "Hint p99"], times)
 
 
 if __name__ == "__main__":

@@ -21,7 +21,6 @@ def test_the_statistics():
     assert arena.brier([0.2] * 5, [3]) == pytest.approx(0.8)
     assert arena.brier([1, 0, 1], [1, 3]) == 0
     assert arena.milliseconds([n / 1000 for n in range(100, 0, -1)], 0.99) == "99.00"
-    assert [arena.team_target(0.4), arena.team_target(0.9)] == pytest.approx([0.55, 0.95])
 
 
 @pytest.mark.toolchain

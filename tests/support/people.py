@@ -139,7 +139,9 @@ class Person:
 
     async def set(self, **settings):
         """UpdateSettings for just these fields, of which None clears one. Returns the table."""
-        return (await self.call("UpdateSettings", settings=settings, update_mask={"paths": [*settings]})).view.table
+        return (
+            await self.call("UpdateSettings", settings=settings, update_mask={"paths": [*settings]})
+        ).view.table
 
     async def view(self, **fields):
         return (await self.call("GetView", **fields)).view

@@ -11,12 +11,11 @@ from standardwebhooks import Webhook as Verifier
 
 from facedown.v1.webhook_pb2 import Webhook
 from tests.support.in_process import in_process
-from tests.support.people import Api, Person
+from tests.support.people import ADMIN_KEY, Api, Person
 from tests.support.waiting import eventually
 
 SECRET = b"a secret of twenty-four bytes or more"
 SECRET_TEXT = f"whsec_{base64.b64encode(SECRET).decode()}"
-ADMIN_KEY = "the-key-of-the-receivers-backend"
 """Only a backend can ask for webhooks."""
 
 

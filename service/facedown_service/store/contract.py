@@ -83,7 +83,7 @@ class Write(Struct, frozen=True):
     due_at: int | None = None
     """The table's row in the due-queue after the write; None for no row."""
     version: Version | None = None
-    """None wakes nobody, and goes only with a change of `due_at`, `AdmitSpectator` or `Erase`."""
+    """None wakes nobody. It is for a receipt alone, a new `due_at`, `AdmitSpectator` or `Erase`."""
     effects: tuple[Effect, ...] = ()
 
 

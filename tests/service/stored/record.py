@@ -14,11 +14,32 @@ from uuid import uuid4
 from google.protobuf.json_format import MessageToDict
 
 from facedown_service.runtime.formats import FORMAT
-from tests.support.people import connected
+from tests.support.people import Person, connected
 from tests.support.redis import redis_server
 from tests.support.servers import serve
+from tests.support.webhooks import receiving
 
 SAMPLES = Path(__file__).parent
+GAME = "--game", SAMPLES / "sample_game.py"
+
+
+async def set_backends_table(api):
+    """Two users, in the middle of a plug-in game whose webhooks are all still owed."""
+    settings = {"game_id": "sample", "labels": {"channel": "general"}, "webhooks": {"whispers": True}}
+    ann = api.user("ann").person(
+        await api.user("ann").call("CreateTable", settings=settings, player_name="Ann")
+    )
+    await api.user("bob").call("JoinTable", table_id=ann.table_id, player_name="Bob")
+    people = [
+        Person(api, (await ann.admin.call("IssueToken", player_id=player_id)).token, ann.table_id, "", "")
+        for player_id in ("p1", "p2")
+    ]
+    await ann.call("UpdatePlayer", name="Anna", data="blue")
+    await ann.call("StartGame")
+    for person in people:
+        await person.act()
+    await ann.call("Act", decision_id=(await ann.decision()).id, text="Quite high")
+    return people
 
 
 async def set_tables(server):
@@ -42,7 +63,15 @@ async def set_tables(server):
         spectator = await api.spectate(over[0])
         rematch = (await over[0].call("Rematch")).view.table.id
 
-        people = [host, *dance, *rose, over[1], spectator, spectator.at(rematch)]
+        people = [
+            host,
+            *dance,
+            *rose,
+            over[1],
+            spectator,
+            spectator.at(rematch),
+            *await set_backends_table(api),
+        ]
         return {
             "people": [
                 {
@@ -53,6 +82,7 @@ async def set_tables(server):
                 }
                 for person in people
             ],
+            "records": [MessageToDict(r) for r in (await api.admin.call("ListTables")).tables],
             "create": create,
             "removed": {"table_id": removed.table_id, "token": removed.token},
             "repeat": {"table_id": dance[1].table_id, "token": dance[1].token, **repeat},
@@ -64,21 +94,27 @@ def record(store, data, told):
         json.dump({"stored": data, **told}, sample, ensure_ascii=False, separators=(",", ":"))
 
 
-def main():
-    with redis_server() as redis, serve("--sandbox", "--redis", redis.url) as server:
-        told = asyncio.run(set_tables(server))
-        server.stop()
-        record("redis", {key.decode(): _read(redis.client, key) for key in redis.client.scan_iter()}, told)
+async def main():
+    async with receiving() as receiver:
+        receiver.status = 503
+        flags = "--sandbox", *GAME, *receiver.flags
+        with redis_server() as redis, serve(*flags, "--redis", redis.url) as server:
+            told = await set_tables(server)
+            server.stop()
+            record(
+                "redis", {key.decode(): _read(redis.client, key) for key in redis.client.scan_iter()}, told
+            )
 
-    with tempfile.TemporaryDirectory() as folder, serve("--sandbox", "--data", f"{folder}/db") as server:
-        told = asyncio.run(set_tables(server))
-        server.stop()
-        with closing(sqlite3.connect(f"{folder}/db")) as db:
-            marks = [
-                f"PRAGMA {m} = {db.execute(f'PRAGMA {m}').fetchone()[0]};"
-                for m in ("application_id", "user_version")
-            ]
-            record("sqlite", [*marks, *db.iterdump()], told)
+        with tempfile.TemporaryDirectory() as folder, serve(*flags, "--data", f"{folder}/db") as server:
+            told = await set_tables(server)
+            server.stop()
+            record("sqlite", _dump(f"{folder}/db"), told)
+
+
+def _dump(file):
+    with closing(sqlite3.connect(file)) as db:
+        marks = ("application_id", "user_version")
+        return [*(f"PRAGMA {m} = {db.execute(f'PRAGMA {m}').fetchone()[0]};" for m in marks), *db.iterdump()]
 
 
 def _read(client, key):
@@ -98,4 +134,4 @@ def _read(client, key):
 
 
 if __name__ == "__main__":
-    main()
+    asyncio.run(main())

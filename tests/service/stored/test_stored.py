@@ -2,7 +2,7 @@
 
 import json
 import sqlite3
-from contextlib import ExitStack, closing
+from contextlib import AsyncExitStack, closing
 
 import pytest
 from google.protobuf.json_format import ParseDict
@@ -10,10 +10,17 @@ from google.protobuf.json_format import ParseDict
 from facedown.v1 import table_pb2
 from facedown_engine.replay import check_replay
 from facedown_service.runtime.formats import FORMAT
-from tests.service.stored.record import SAMPLES
+from tests.service.stored.record import GAME, SAMPLES
 from tests.support.people import Person, connected, play_out, refused
 from tests.support.redis import redis_server
 from tests.support.servers import serve
+from tests.support.webhooks import receiving
+
+
+def declared(message):
+    """As JSON would carry it: a plug-in's values also have marks, in fields that no proto declares."""
+    message.DiscardUnknownFields()
+    return message
 
 
 def restore(store, stored, stack, folder):
@@ -40,13 +47,20 @@ def restore(store, stored, stack, folder):
 @pytest.mark.parametrize("number", range(1, FORMAT + 1))
 async def test_stored_tables_read_the_same_and_play_on(number, store, tmp_path):
     sample = json.loads((SAMPLES / f"format-{number}-{store}.json").read_text())
-    with ExitStack() as stack:
-        server = stack.enter_context(serve(*restore(store, sample["stored"], stack, tmp_path)))
+    async with AsyncExitStack() as stack:
+        receiver = await stack.enter_async_context(receiving())
+        flags = *restore(store, sample["stored"], stack, tmp_path), *GAME, *receiver.flags
+        server = stack.enter_context(serve(*flags))
         async with connected(server) as api:
             people = [Person(api, one["token"], one["table_id"], "", "") for one in sample["people"]]
             for person, then in zip(people, sample["people"], strict=True):
-                assert await person.view() == ParseDict(then["view"], table_pb2.View())
-                assert await person.events() == [ParseDict(e, table_pb2.TableEvent()) for e in then["events"]]
+                assert declared(await person.view()) == ParseDict(then["view"], table_pb2.View())
+                assert [*map(declared, await person.events())] == [
+                    ParseDict(e, table_pb2.TableEvent()) for e in then["events"]
+                ]
+
+            records = [ParseDict(record, table_pb2.TableRecord()) for record in sample.get("records", ())]
+            assert (await api.admin.call("ListTables")).tables == records
 
             host = api.person(await api.call("CreateTable", **sample["create"]))
             assert host.token == people[0].token
@@ -58,3 +72,10 @@ async def test_stored_tables_read_the_same_and_play_on(number, store, tmp_path):
             for seated in (people[1:4], people[4:9]):
                 await play_out(seated)
                 assert check_replay((await seated[0].call("GetReplay")).replay).over
+            listed = {record.table.id for record in (await api.admin.call("ListTables")).tables}
+            assert listed >= {people[n].table_id for n in (0, 1, 4)}
+
+            if users := people[12:]:
+                await play_out(users)
+                await receiver.until(lambda post: post.type == "table.finished")
+                assert receiver.events == [*map(declared, await users[0].admin.events())]

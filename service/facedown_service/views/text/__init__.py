@@ -70,9 +70,7 @@ def status(say: Phrases, names: Names, table: pb.Table) -> list[str]:
 
 
 def _player_changed(say: Phrases, player: pb.Player, what: str, old_name: str = "") -> str:
-    return say(
-        f"player.{what}", player=isolated(player.name), old=isolated(old_name), seat=player.seat
-    )
+    return say(f"player.{what}", player=isolated(player.name), old=isolated(old_name), seat=player.seat)
 
 
 def _settings_changed(say: Phrases, settings: pb.Settings, change: tuple[str, ...]) -> str:

@@ -22,8 +22,9 @@ export const file_facedown_v1_webhook: GenFile = /*@__PURE__*/
  *
  * It follows a table as a watch does: one post at a time, each with the table as it is
  * now and the events since the last post that got a 2xx. So a slow receiver gets fewer
- * posts and misses no event. A post never splits a version. It may repeat events: skip
- * those at or below a version that you have handled. Handle "table.finished" and
+ * posts and misses no event. A post never splits a version. It holds at most 50 and stops
+ * at the game's end, so its record can be ahead of its events. It may repeat events: skip
+ * those at or below the version of the last event that you have handled. Handle "table.finished" and
  * "table.deleted" once per webhook-id, whatever their version: a failover that loses
  * writes can use a version again, under a new webhook-id.
  *
