@@ -25,6 +25,8 @@ ID_RULE = 'a lower-case letter, then up to 31 of a-z, 0-9, "_" and "-"'
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class PluginGame(Game[State]):
+    """What `@game` makes of a function. It goes wherever a `Game` does."""
+
     rules: Rules
     texts: Texts
 

@@ -64,10 +64,10 @@ def authors_line(error: BaseException) -> str | None:
     """The `file:line` at which a game's own code raised, or called what did."""
     if isinstance(error, SyntaxError) and error.filename:
         return place(error.filename, error.lineno or 1)
-    for frame in reversed(traceback.extract_tb(error.__traceback__)):
-        if is_authors(frame.filename):
-            return place(frame.filename, frame.lineno or 1)
-    return None
+    frames = [frame for frame in traceback.extract_tb(error.__traceback__) if is_authors(frame.filename)]
+    # An installed package is a library that the game called, unless the game itself is installed.
+    frames = [frame for frame in frames if "site-packages" not in frame.filename] or frames
+    return place(frames[-1].filename, frames[-1].lineno or 1) if frames else None
 
 
 def is_authors(file: str) -> bool:

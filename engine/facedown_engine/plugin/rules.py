@@ -15,7 +15,7 @@ from facedown_engine import contract
 from facedown_engine.contract import Choice, Entered, GameState, Step
 from facedown_engine.errors import EngineError, GameUnavailable, IllegalAction
 from facedown_engine.plugin import actions
-from facedown_engine.plugin.answers import Reply
+from facedown_engine.plugin.answers import Reply, tidy
 from facedown_engine.plugin.dealer import Record
 from facedown_engine.plugin.options import Options
 from facedown_engine.plugin.questions import WAIT
@@ -118,6 +118,8 @@ class Rules:
             if seen.input and seen.input.kind == "pick":
                 ranks = {item.key: rank for rank, item in enumerate(seen.input.items)}
                 answer.sort(key=lambda item: ranks[actions.key_of(question, item)])
+            elif seen.input and seen.input.kind == "text":
+                answer = tidy(answer)
             return actions.choice_of(question, answer)
 
     def plain(self, seen: contract.Observation[Any, Struct, Struct]) -> Observation:

@@ -149,3 +149,17 @@ def test_a_deal_with_a_card_from_outside_the_pool():
 def test_a_draw_that_the_audit_does_not_list():
     silent = replace(ROSE, audit=replace(ROSE.audit, draws=lambda move: []))
     assert_fails("fair draws", silent, "`draws` does not list it")
+
+
+@pytest.mark.parametrize("ending", ["x" * 32, "é"])
+def test_a_key_that_would_not_fit_a_chat_button(ending):
+    def renamed(choices):
+        return [Choice(choice.key + ending, choice.action) for choice in choices]
+
+    game = replace(
+        DANCE,
+        key=lambda action: DANCE.key(action) + ending,
+        choices=lambda state, seat: renamed(DANCE.choices(state, seat)),
+        actions=lambda players: renamed(DANCE.actions(players)),
+    )
+    assert_fails("random play", game, "is not 1 to 32 ASCII characters")

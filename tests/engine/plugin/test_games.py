@@ -229,6 +229,13 @@ def test_a_bot_sees_plain_values_and_may_answer_what_is_not_listed():
     assert match.winners == (1, 3)
 
 
+def test_a_bots_text_is_trimmed_as_a_persons_is():
+    match, got = asking(Text(9, examples=["a"]))
+    match.game.bot(lambda seen, rng: " a clue\n")
+    match.act(1, deductive_bot(match, 1, Rng("", "")).action)
+    assert got == ["a clue"]
+
+
 @dataclass
 class Options:
     rounds: Annotated[int, Meta(ge=1, le=9)] = 3

@@ -1,4 +1,4 @@
-"""docs/add-a-game.md, followed to the letter."""
+"""docs/built-in-games.md, followed to the letter."""
 
 import re
 import shlex
@@ -10,7 +10,7 @@ import pytest
 
 from facedown_engine import kit
 
-PAGE = (Path(__file__).parents[3] / "docs" / "add-a-game.md").read_text(encoding="utf-8")
+PAGE = (Path(__file__).parents[3] / "docs" / "built-in-games.md").read_text(encoding="utf-8")
 
 
 def blocks(language):

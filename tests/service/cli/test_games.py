@@ -1,0 +1,150 @@
+"""`facedown new`, `facedown check` and `--game`, and docs/add-a-game.md followed to the letter."""
+
+import re
+import shlex
+import subprocess
+import sys
+
+import pytest
+from click.testing import CliRunner
+
+from facedown_engine import kit
+from facedown_engine.plugin.loading import catalog_with, load
+from facedown_service.cli import check, new, verify
+from tests.support import servers, tools
+from tests.support.in_process import in_process
+from tests.support.people import connected, is_over, play_out
+from tests.support.plugins import EXAMPLES, write_game
+from tests.support.replays import SAMPLES
+from tests.support.servers import clean_environment
+from tests.support.tools import FACEDOWN, ROOT
+
+PAGE = (ROOT / "docs/add-a-game.md").read_text("utf-8")
+
+
+def blocks(language):
+    return re.findall(rf"^```{language}\n(.*?)^```$", PAGE, re.DOTALL | re.MULTILINE)
+
+
+HUNCH, BOT, AUCTION = blocks("python")
+
+
+@pytest.fixture(autouse=True)
+def in_a_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.delenv("FACEDOWN_GAME", raising=False)
+    monkeypatch.setattr(sys, "path", [*sys.path])
+
+
+def run(module, *arguments, **options):
+    return CliRunner().invoke(module.command, arguments, **options)
+
+
+@pytest.mark.parametrize("name", ["mygame", "game", "random", "my-game.py"])
+def test_a_new_game_has_its_id_and_its_words(name, tmp_path):
+    assert run(new, name).exit_code == 0
+    name = name.removesuffix(".py")
+    assert sorted(path.name for path in tmp_path.iterdir()) == [f"{name}.en.toml", f"{name}.py"]
+    (game,) = load(f"{name}.py")
+    assert (game.id, kit.checks_for(game)["phrases"](game, 0.01)) == (name, "5 in en")
+
+
+@pytest.mark.parametrize(
+    ("name", "complaint"),
+    [
+        ("My Game", "a lower-case letter"),
+        ("../up", "a lower-case letter"),
+        ("white_rose", "taken"),
+        ("mine", "already there"),
+    ],
+)
+def test_new_refuses_a_bad_name_and_overwrites_nothing(name, complaint, tmp_path):
+    (tmp_path / "mine.en.toml").write_text("mine")
+    refused = run(new, name)
+    assert refused.exit_code and complaint in refused.output
+    assert [path.read_text() for path in tmp_path.iterdir()] == ["mine"]
+
+
+def test_check_exits_with_1_and_the_authors_line(tmp_path):
+    write_game(tmp_path, "1 / 0")
+    failed = run(check, "sample.py")
+    assert (failed.exit_code, "FAILED\n\nsample.py:5: ZeroDivisionError" in failed.output) == (1, True)
+
+
+def test_a_game_that_cannot_be_loaded_stops_the_start_with_one_line(tmp_path):
+    write_game(tmp_path, "pass", after="import no_such")
+    command = [FACEDOWN, "serve", "--game", "sample.py", "--data", "tables.db"]
+    stopped = subprocess.run(command, capture_output=True, text=True, env=clean_environment())
+    assert stopped.returncode == 2
+    assert stopped.stderr == (
+        "facedown: Cannot load sample.py: sample.py:6: ModuleNotFoundError: No module named 'no_such'\n"
+    )
+
+
+def test_the_demos_game_in_the_environment_is_not_taken_for_a_plugin():
+    saved = str(SAMPLES / "white_rose.json")
+    assert run(verify, saved, env={"FACEDOWN_GAME": "White Rose"}).exit_code == 0
+    assert "Cannot load gone.py" in run(verify, saved, env={"FACEDOWN_GAME": "gone.py"}).output
+
+
+async def test_the_tutorials_game_is_played_plainly_and_then_in_its_own_words(tmp_path):
+    async def told(source):
+        (tmp_path / "hunch.py").write_text(source)
+        async with in_process(games=catalog_with(["hunch.py"])) as api:
+            people = await api.game(2, game="plugin", game_id="hunch")
+            await people[0].act("guess:2")
+            await play_out(people)
+            return [event.text for event in await people[0].events(language="en")]
+
+    plain = "Guessed: player Ada, target Bo"
+    assert plain in PAGE and plain in await told(HUNCH)
+    (tmp_path / "hunch.en.toml").write_text(*blocks("toml"))
+    assert "Ada points at Bo." in await told(f"{HUNCH}\n\n{BOT}")
+
+
+@pytest.mark.toolchain
+def test_the_tutorials_games_pass_and_its_leak_is_caught(tmp_path):
+    (tmp_path / "hunch.en.toml").write_text(*blocks("toml"))
+    for file, source in {"hunch.py": f"{HUNCH}\n\n{BOT}", "auction.py": AUCTION}.items():
+        (tmp_path / file).write_text(source)
+        passed = run(check, file)
+        assert passed.exit_code == 0, passed.output
+        assert "everyone is told" in passed.output
+
+    (tmp_path / "hunch.py").write_text(
+        HUNCH.replace(*re.search("replace `(.*?)` with `(.*?)`", PAGE).groups())
+    )
+    failed = run(check, "hunch.py")
+    assert failed.exit_code == 1
+    assert blocks("text")[0] in failed.output
+
+
+@pytest.mark.toolchain
+@pytest.mark.timeout(900)
+async def test_the_first_steps_and_a_games_package_work_from_an_installed_wheel(tmp_path, monkeypatch):
+    def shell(*command):
+        return tools.run(*command, env=clean_environment())
+
+    shell(
+        sys.executable, "-m", "pip", "wheel", "--no-deps", "-w", "dist", ROOT, EXAMPLES["liars_dice"].parent
+    )
+    shell(sys.executable, "-m", "venv", "env")
+    shell("env/bin/pip", "install", *tmp_path.glob("dist/*.whl"))
+    installed = str(tmp_path / "env/bin/facedown")
+    monkeypatch.setattr(servers, "FACEDOWN", installed)
+    create, test, start = (shlex.split(line)[1:] for line in blocks("sh")[0].splitlines())
+
+    shell(installed, *create)
+    assert "mygame passes" in shell(installed, *test)
+    assert "had the highest card" in shell(installed, "demo", *start[1:])
+    with servers.serve(*start[1:]) as server:
+        async with connected(server, "rest") as api:
+            listed = (await api.call("ListGames", language="en")).games
+            assert [game.name for game in listed[-2:]] == ["Liar's Dice", "Mygame"]
+            host = await api.create(game="plugin", game_id="mygame", bot_delay={})
+            await host.call("AddBot")
+            await host.call("StartGame")
+            for _ in range(3):
+                await host.until(lambda table: table.waiting_on == [1])
+                await host.act()
+            assert is_over(await host.table())
