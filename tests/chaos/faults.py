@@ -7,6 +7,7 @@ import asyncio
 import os
 import signal
 import time
+from collections import Counter
 from contextlib import ExitStack, contextmanager
 from typing import ClassVar
 
@@ -133,6 +134,7 @@ class ReplicaFaults(Lane):
         if replica.is_ready():
             self._history.replica_errors.append("A replica with a wrong clock was ready.")
         replica.skew_clock(0)
+        _pause_for(replica.is_ready, seconds=30)
         if not replica.is_ready():
             self._history.replica_errors.append("A replica stayed unready once its clock was right.")
         return self._route.refused - before
@@ -290,26 +292,40 @@ class ClusterFaults(Lane):
     }
 
     def reshard(self):
-        """Some shards move to another primary. For a while each is split, with its queues gone ahead."""
-        cluster, rows = self._deployment.redis, 0
+        """The shards with the most turns due change primary. For a while, their queues have gone ahead."""
+        cluster, homes = self._deployment.redis, {s: Keys("facedown:", TAGS[2][s]) for s in SHARDS}
+        rows = Counter({s: cluster.primary_of(s).client.zcard(home.due) for s, home in homes.items()})
+        busiest = dict(rows.most_common(SHARDS_MOVED_AT_ONCE))
         with ExitStack() as stack:
-            for shard in self._rng.sample(SHARDS, SHARDS_MOVED_AT_ONCE):
-                home, keys = Keys("facedown:", TAGS[2][shard]), self._keys_in(shard)
-                rows += cluster.primary_of(shard).client.zcard(home.due)
+            for shard in busiest:
+                home, keys = homes[shard], self._keys_in(shard)
                 queues = [home.due, home.state, home.index, home.index_expiry, home.owed]
-                stack.enter_context(cluster.migrating(shard, first={*queues, *keys[: len(keys) // 3]}))
+                stack.enter_context(self._moving(shard, {*queues, *keys[: len(keys) // 3]}))
             self._linger_perhaps_long()
-        return rows
+        return sum(busiest.values())
 
     def reshard_quickly(self):
         """Every shard moves, one after another."""
         moved = 0
         for shard in SHARDS:
             keys = self._keys_in(shard)
-            with self._deployment.redis.migrating(shard, first=keys[: len(keys) // 2]):
+            with self._moving(shard, keys[: len(keys) // 2]):
                 moved += len(keys)
                 time.sleep(0.1)
         return moved
+
+    @contextmanager
+    def _moving(self, shard, first):
+        """Two moves that end before the nodes have heard of each can leave them at odds over a slot."""
+        cluster = self._deployment.redis
+        with cluster.migrating(shard, first=first):
+            yield
+
+        def beliefs(server):
+            nodes = server.client.execute_command("CLUSTER NODES")
+            return sorted((node["node_id"], node["epoch"], node["slots"]) for node in nodes.values())
+
+        wait_until(lambda: len({str(beliefs(server)) for server in cluster.servers}) == 1, "the nodes agree")
 
     def _keys_in(self, shard):
         """In a random order."""

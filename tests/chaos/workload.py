@@ -123,6 +123,8 @@ class Party:
             )
         self.record.webhooks, self._result_waits = WEBHOOKS[number % len(WEBHOOKS)]
         people = 1 if number % 11 in (0, 4, 7) else self._seats - rng.choice([0, 0, 1])
+        if people == 1:  # So that the game is nearly always waiting for a bot.
+            self._settings["bot_delay"] = {"nanos": 100 * 10**6}
         self._host = Person(self, self.record.name)
         if self.record.webhooks:
             self._settings["webhooks"] = {"results_only": self.record.webhooks == "results"}
