@@ -1,47 +1,36 @@
-import { Client, FacedownError, type GameInfo, UnavailableError } from "facedown-client";
+import type { GameInfo } from "facedown-client";
 import { render } from "preact";
 import { useEffect, useMemo, useState } from "preact/hooks";
+import { connect, PageContext } from "./page.js";
+import { useRoute } from "./route.js";
 import { Home } from "./screens/home.js";
 import { Invitation } from "./screens/join.js";
-import { HOME, PageContext, SERVER } from "./page.js";
 import { Room } from "./screens/room.js";
-import { currentPlace, type Place, setCurrentPlace } from "./storage.js";
-import { type Language, language, LANGUAGES, setLanguage, t } from "./words/index.js";
+import { ignoreDoubleTaps } from "./ui/double-taps.js";
+import { Waiting } from "./ui/masthead.js";
+import { Notices } from "./ui/notices.js";
+import { type Language, language, setLanguage } from "./words/index.js";
+
+const connection = connect();
 
 function App() {
   const [spoken, setSpoken] = useState(language);
-  const client = useMemo(() => new Client(SERVER, { language: spoken }), [spoken]);
-  const [games, setGames] = useState<GameInfo[]>();
-  const [place, setPlace] = useState(currentPlace);
-  const [invitedTo, setInvitedTo] = useState(codeInAddress);
-  const [problem, setProblem] = useState<unknown>();
+  const client = useMemo(() => connection.withLanguage(spoken), [spoken]);
+  const [games, setGames] = useState<GameInfo[]>([]);
+  const [offline, setConnected] = useOffline();
+  const { place, replay, invitation, notice } = useRoute();
 
   useEffect(() => {
     let wanted = true;
     // Nothing can be shown without the games, so wait for the server however long it is away.
-    new Client(SERVER, { language: spoken, retryForMs: Infinity })
+    connect({ retryForMs: Infinity })
       .listGames()
-      .then((listed) => wanted && setGames(listed), setProblem);
+      .then(
+        (listed) => wanted && setGames(listed),
+        () => setConnected(false),
+      );
     return () => void (wanted = false);
   }, [spoken]);
-
-  useEffect(() => addEventListener("hashchange", () => setInvitedTo(codeInAddress())), []);
-
-  function go(next?: Place) {
-    history.replaceState(null, "", HOME);
-    setInvitedTo(undefined);
-    setCurrentPlace(next);
-    setPlace(next);
-    scrollTo(0, 0);
-  }
-
-  async function attempt(work: () => Promise<unknown>) {
-    setProblem(undefined);
-    return work().then(
-      () => true,
-      (error) => (setProblem(error), false),
-    );
-  }
 
   function speak(next: Language) {
     setLanguage(next);
@@ -49,56 +38,39 @@ function App() {
   }
 
   return (
-    <>
-      <header class="masthead">
-        <button class="brand" aria-label={`Facedown: ${t.home}`} onClick={() => go()}>
-          <img src="icon.svg" alt="" /> Facedown
-        </button>
-        <select
-          aria-label={t.language}
-          value={spoken}
-          onChange={(e) => speak(e.currentTarget.value as Language)}
-        >
-          {Object.entries(LANGUAGES).map(([tag, words]) => (
-            <option value={tag} lang={tag}>
-              {words.languageName}
-            </option>
-          ))}
-        </select>
-      </header>
-      {problem !== undefined && (
-        <div class="problem" role="alert">
-          <p>{explain(problem)}</p>
-          <button onClick={() => setProblem(undefined)}>{t.close}</button>
-        </div>
-      )}
-      <main>
-        {games ? (
-          <PageContext.Provider value={{ client, games, go, attempt, complain: setProblem }}>
-            {invitedTo ? (
-              <Invitation key={invitedTo} code={invitedTo} />
-            ) : place ? (
-              <Room key={place.tableId + place.token} place={place} />
-            ) : (
-              <Home />
-            )}
-          </PageContext.Provider>
-        ) : (
-          <h1 class="waiting">{t.connecting}</h1>
-        )}
+    <PageContext.Provider value={{ client, games, speak, offline, setConnected }}>
+      {/* The key ends a screen's errors with the screen. */}
+      <main key={place ? place.tableId + place.token : invitation}>
+        <Notices first={notice}>
+          {!games.length ? (
+            <Waiting />
+          ) : place ? (
+            <Room place={place} replay={replay} />
+          ) : invitation ? (
+            <Invitation code={invitation} />
+          ) : (
+            <Home />
+          )}
+        </Notices>
       </main>
-    </>
+    </PageContext.Provider>
   );
 }
 
-function codeInAddress(): string | undefined {
-  return new URLSearchParams(location.hash.slice(1)).get("join") ?? undefined;
+/** The browser knows first of a lost network. But a server on this computer is still in reach then. */
+function useOffline() {
+  const [noNetwork, setNoNetwork] = useState(false);
+  const [noServer, setNoServer] = useState(false);
+  useEffect(() => {
+    addEventListener("offline", () => setNoNetwork(true));
+    addEventListener("online", () => setNoNetwork(false));
+  }, []);
+  function setConnected(connected: boolean) {
+    setNoServer(!connected);
+    if (connected) setNoNetwork(false);
+  }
+  return [noNetwork || noServer, setConnected] as const;
 }
 
-function explain(problem: unknown): string {
-  if (problem instanceof UnavailableError) return t.unreachable;
-  const translated = problem instanceof FacedownError && problem.reason && t.refusals[problem.reason];
-  return translated || (problem instanceof Error ? problem.message : String(problem));
-}
-
+ignoreDoubleTaps();
 render(<App />, document.getElementById("app")!);

@@ -1,36 +1,31 @@
-import type { Client, GameInfo } from "facedown-client";
+import { Client, type ClientOptions, create, type GameInfo, GameInfoSchema } from "facedown-client";
 import { createContext } from "preact";
-import { useContext, useState } from "preact/hooks";
-import type { Place } from "./storage.js";
+import { useContext } from "preact/hooks";
+import { type Language, language } from "./words/index.js";
 
 export const HOME = location.origin + location.pathname;
 /** The page is served by the server that it plays on. */
-export const SERVER = new URL(".", HOME).href;
+const SERVER = new URL(".", HOME).href;
+
+export const connect = (options?: ClientOptions) =>
+  new Client(SERVER, { language, transport: "auto", ...options });
+
+const impatient = connect({ retryForMs: 0 });
+/** It repeats no call, so that one table which cannot be shown does not hold up a list of them. */
+export const impatientClient = () => impatient.withLanguage(language);
 
 /** What every screen can reach. */
 interface Page {
   client: Client;
   games: GameInfo[];
-  /** Goes to a table, or home. */
-  go(place?: Place): void;
-  /** Makes some calls, shows the error if one fails, and tells whether all went well. */
-  attempt(work: () => Promise<unknown>): Promise<boolean>;
-  /** Shows an error or a sentence. */
-  complain(problem: unknown): void;
+  speak(language: Language): void;
+  offline: boolean;
+  setConnected(connected: boolean): void;
 }
 
 export const PageContext = createContext<Page | undefined>(undefined);
 export const usePage = () => useContext(PageContext)!;
 
-/** `attempt` for a control that a double click must not work twice. */
-export function useSingleAttempt() {
-  const { attempt } = usePage();
-  const [busy, setBusy] = useState(false);
-  async function once(work: () => Promise<unknown>) {
-    if (busy) return;
-    setBusy(true);
-    await attempt(work);
-    setBusy(false);
-  }
-  return [once, busy] as const;
-}
+/** A game that the server has added since the page loaded goes by its id. */
+export const gameWithId = (games: GameInfo[], id = "") =>
+  games.find((game) => game.id === id) ?? create(GameInfoSchema, { id, name: id });

@@ -1,54 +1,77 @@
-// What the browser remembers. A tab's own place is in sessionStorage, so that two tabs can be two
-// players; recent places are in localStorage too, so that a closed tab is not a lost seat.
+// What the browser remembers.
+import { useState } from "preact/hooks";
 
 export interface Place {
   tableId: string;
   token: string;
 }
 
-export interface RecentPlace extends Place {
-  gameId: string;
-  playerName: string;
+export interface KeptPlace extends Place {
+  gameId?: string;
+  /** Every join code that the table has had, so that an old invitation finds the seat too. */
+  codes?: string[];
+  /** How many of the table's events have had their moment. */
+  seen?: number;
+  /** The time for a move, in milliseconds, that a pause took away. */
+  pausedMs?: number;
 }
 
-const RECENT_PLACES = 4;
-
-function kept<Value>(area: "localStorage" | "sessionStorage", name: string) {
+function kept<Value>(area: "localStorage" | "sessionStorage", name: string, initial: Value) {
   const key = `facedown.${name}`;
-  // A browser may refuse storage altogether; the page then works until it is reloaded.
+  // A browser may refuse storage altogether; the page then remembers until it is reloaded.
+  let inMemory = initial;
   return {
-    get(): Value | undefined {
+    get(): Value {
       try {
-        return JSON.parse(window[area].getItem(key) ?? "null") ?? undefined;
+        return JSON.parse(window[area].getItem(key) ?? "null") ?? inMemory;
       } catch {
-        return undefined;
+        return inMemory;
       }
     },
-    set(value: Value | undefined) {
+    set(value: Value) {
+      inMemory = value;
       try {
-        window[area].setItem(key, JSON.stringify(value ?? null));
+        window[area].setItem(key, JSON.stringify(value));
       } catch {}
     },
   };
 }
 
-export const keptName = kept<string>("localStorage", "name");
-export const keptLanguage = kept<string>("localStorage", "language");
-export const keptApiKey = kept<string>("sessionStorage", "apiKey");
-export const { get: currentPlace, set: setCurrentPlace } = kept<Place>("sessionStorage", "place");
+export const keptName = kept("localStorage", "name", "");
+export const keptLanguage = kept("localStorage", "language", "");
+export const keptPreferences = kept("localStorage", "preferences", {
+  hints: false,
+  sound: false,
+  notify: false,
+});
+/** Null until the server has asked for one. */
+export const keptApiKey = kept<string | null>("sessionStorage", "apiKey", null);
 
-const recent = kept<RecentPlace[]>("localStorage", "places");
+export type Preferences = ReturnType<typeof keptPreferences.get>;
 
-export const recentPlaces = () => recent.get() ?? [];
+export function useKept<Value>({ get, set }: ReturnType<typeof kept<Value>>) {
+  const [value, setValue] = useState(get);
+  return [value, (next: Value) => (set(next), setValue(next))] as const;
+}
 
-/** A rematch keeps the token, and so takes the old table's place in the list. */
-export function rememberPlace(place: RecentPlace) {
-  recent.set([place, ...recentPlaces().filter(({ token }) => token !== place.token)].slice(0, RECENT_PLACES));
+const places = kept<KeptPlace[]>("localStorage", "places", []);
+const isAt = (one: Place) => (other: Place) => one.tableId === other.tableId && one.token === other.token;
+
+/** Newest first. */
+export const keptPlaces = places.get;
+export const keptPlace = (place: Place) => keptPlaces().find(isAt(place));
+
+/** Keeps a place, or adds to what is kept of it. */
+export function keepPlace({ tableId, token }: Place, facts: Partial<KeptPlace> = {}) {
+  const all = keptPlaces();
+  const known = all.find(isAt({ tableId, token }));
+  places.set(
+    known
+      ? all.map((place) => (place === known ? { ...known, ...facts } : place))
+      : [{ tableId, token, ...facts }, ...all],
+  );
 }
 
 export function forgetPlace(place: Place) {
-  recent.set(recentPlaces().filter(({ token }) => token !== place.token));
+  places.set(keptPlaces().filter((other) => !isAt(place)(other)));
 }
-
-/** A participant's token is left out of JSON, so it has to be asked for. */
-export const placeOf = ({ tableId, token }: Place): Place => ({ tableId, token });

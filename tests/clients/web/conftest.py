@@ -1,26 +1,28 @@
-import json
+from functools import partial
 
 import pytest
 from playwright.sync_api import sync_playwright
 
+from tests.clients.web.tables import Table
 from tests.clients.web.visitors import DESKTOP, Visitor
-from tests.support.tools import need
+from tests.support.servers import serve
+from tests.support.tools import ROOT, need
 
 # To the browser this is a plain-http site, as the server is on a home network.
 NETWORK_NAME = "table.test"
 
-SAME_GAMES = {"seed": "web"}
+PLUG_INS = [
+    ROOT / "examples/games/werewolf.py",
+    ROOT / "examples/games/liars_dice/liars_dice.py",
+    ROOT / "tests/clients/web/market.py",
+]
 
-# The page offers no rig, so this adds one on the way out.
-ADD_A_RIG = """{
-  const realFetch = fetch;
-  window.fetch = (url, init) => {
-    if (!url.endsWith("/CreateTable")) return realFetch(url, init);
-    const request = JSON.parse(new TextDecoder().decode(init.body));
-    request.settings.rig = %s;
-    return realFetch(url, { ...init, body: JSON.stringify(request) });
-  };
-}"""
+
+@pytest.fixture(scope="session")
+def server(shared_redis):
+    """On Redis, with games that the page has never seen. The tests that start a server use SQLite."""
+    with serve("--sandbox", "--redis", shared_redis.url, *(f"--game={game}" for game in PLUG_INS)) as sandbox:
+        yield sandbox
 
 
 # Not for the whole session: Playwright holds the thread's event loop, which async tests need.
@@ -32,17 +34,18 @@ def browser():
 
 
 @pytest.fixture
+def table(server):
+    return partial(Table, server.http)
+
+
+@pytest.fixture
 def visit(browser, server):
     """Opens the page in a browser profile of its own, or in another tab `beside` a visitor."""
     visitors = []
 
-    def visit(
-        address=server.http, *, beside=None, over_network=False, script=None, rig=SAME_GAMES, **profile
-    ):
+    def visit(address=server.http, *, beside=None, over_network=False, script=None, **profile):
         profile = {"viewport": DESKTOP, "locale": "en-US", "reduced_motion": "reduce"} | profile
         context = beside.page.context if beside else browser.new_context(**profile)
-        if rig and not beside:
-            context.add_init_script(ADD_A_RIG % json.dumps(rig))
         if script:
             context.add_init_script(script)
         visitors.append(

@@ -1,12 +1,13 @@
 """People at the web table. They use only what the page shows."""
 
+import math
 import random
 import time
 
 from playwright.sync_api import expect
 
 PATIENCE_S = 60
-PHONE = {"width": 360, "height": 740}
+PHONE = {"width": 360, "height": 720}
 DESKTOP = {"width": 1280, "height": 800}
 DANCE = "Criminal Dance"
 ROSE = "White Rose of Blood and Blade"
@@ -15,6 +16,8 @@ expect.set_options(timeout=PATIENCE_S * 1000)
 
 CARDS = ".hand [aria-disabled=false]"
 FINISHING_TOUCHES = ".target:not([aria-pressed]), .answers button"
+CONTINUE = ".moment .primary"
+DOUBLE_TAP_S = 0.5
 
 
 class Visitor:
@@ -24,9 +27,9 @@ class Visitor:
         self.faults = []
         self.page.on("pageerror", lambda error: self.faults.append(str(error)))
         self.page.on("console", self._note_policy_violation)
-        self.page.on("dialog", lambda dialog: dialog.accept())
         self.page.goto(address)
         self.steps = 0
+        self._last_touch = (0, 0), -math.inf
         self._random = random.Random(1)
 
     def _note_policy_violation(self, message):
@@ -34,23 +37,41 @@ class Visitor:
             self.faults.append(message.text)
 
     def button(self, name):
-        return self.page.get_by_role("button", name=name, exact=True)
+        """Of two, the one in the topmost dialog."""
+        within = self.page.locator("dialog[open]")
+        return (within.last if within.count() else self.page).get_by_role("button", name=name, exact=True)
 
-    def click(self, name):
-        self.button(name).click()
+    def click(self, *names):
+        for name in names:
+            self.touch(self.button(name))
+
+    def touch(self, control):
+        """As a person would, who does not touch one spot twice in a moment unless it is a double tap."""
+        control.scroll_into_view_if_needed()
+        box = control.bounding_box()
+        spot = box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+        last_spot, at = self._last_touch
+        if math.dist(spot, last_spot) < 30:
+            time.sleep(max(0, at + DOUBLE_TAP_S - time.monotonic()))
+        control.click()
+        self._last_touch = spot, time.monotonic()
+
+    def fill(self, fields, within=None):
+        for label, value in fields.items():
+            field = (within or self.page).get_by_label(label)
+            if isinstance(value, bool):
+                field.set_checked(value)
+            elif field.evaluate("field => field.localName") == "select":
+                field.select_option(label=str(value))
+            else:
+                field.fill(str(value))
 
     def open_table(self, game, name, button="Host for friends", options=None):
         self.page.get_by_label("Your name").fill(name)
         box = self.page.get_by_role("region", name=game)
         box.get_by_text("Options").click()
-        for label, value in ({"Bots' pace": "Instant"} | (options or {})).items():
-            if isinstance(value, bool):
-                box.get_by_label(label).set_checked(value)
-            elif isinstance(value, int):
-                box.get_by_label(label).fill(str(value))
-            else:
-                box.get_by_label(label).select_option(label=value)
-        box.get_by_role("button", name=button).click()
+        self.fill({"Bots' pace": "Instant"} | (options or {}), box)
+        self.touch(box.get_by_role("button", name=button))
         expect(self.page.locator(".lobby, .game")).to_be_visible()
         return self
 
@@ -81,6 +102,12 @@ class Visitor:
     def seat_names(self):
         return self.page.locator(".nameplate bdi").all_text_contents()
 
+    def listed_names(self):
+        return self.page.locator(".players bdi")
+
+    def alert(self):
+        return self.page.get_by_role("alert")
+
     def has_finished(self):
         return self.page.locator(".ending").count() > 0
 
@@ -89,11 +116,14 @@ class Visitor:
 
     def move(self):
         """Takes a random step toward a move, if there is one: a card, then seats or a button."""
+        if self.page.locator(CONTINUE).count():
+            self.page.locator(CONTINUE).press("Enter")
+            return True
         holding_a_card = self.page.locator(".hand [aria-pressed=true]").count()
         controls = self.page.locator(FINISHING_TOUCHES if holding_a_card else f"{CARDS}, {FINISHING_TOUCHES}")
         if not (count := controls.count()):
             return False
-        controls.nth(self._random.randrange(count)).click()
+        controls.nth(self._random.randrange(count)).press("Enter")
         self.steps += 1
         return True
 

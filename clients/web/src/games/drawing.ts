@@ -1,21 +1,28 @@
-import type { Choice, Hint, TableEvent, View } from "facedown-client";
+import type { Choice, GameInfo, Hint, TableEvent, View } from "facedown-client";
 import type { ComponentChildren } from "preact";
 import type { Face } from "../ui/cards.js";
+import type { Field } from "../ui/fields.js";
 
 /** How one game looks. It holds no rule: what is legal comes from the server's choices alone. */
 export interface Drawing {
+  /** The cards' pictures, by glossary key. */
+  art: Record<string, string>;
   /** The glossary keys of the cards on its box. */
   cover: string[];
   rules(): string[];
-  /** Form fields, each named "game." and a field of the game's options. */
-  Options(): ComponentChildren;
+  /** Whether this entry of the glossary is used at this table. */
+  inPlay(key: string, view: View): boolean;
+  /** Each is named as in the JSON of the game's options. */
+  options(game: GameInfo): Field[];
   /** Time for people to take in a round's result before the bots go on. */
   roundPauseSeconds: number;
   scene(view: View, events: TableEvent[], names: Names): Scene;
   /** The table with every hand open, after these first events of a finished game. */
   replayScene(finished: View, events: TableEvent[], names: Names): Scene;
+  startsRound(event: TableEvent): boolean;
+  moment(event: TableEvent, view: View, events: TableEvent[], names: Names): Moment | undefined;
   gesture(choice: Choice): Gesture;
-  flights(event: TableEvent): Flight[];
+  flights(event: TableEvent, names: Names): Flight[];
   bars(hint: Hint): Bars[];
 }
 
@@ -25,10 +32,11 @@ export interface Scene {
   centre?: ComponentChildren;
   /** In seat order. */
   seats: SeatScene[];
-  hand: Face[];
+  hand?: HandCard[];
+  /** The few secrets that stay beside the question. */
+  reminders?: string[];
+  /** All of them, for the side panel. */
   secrets?: ComponentChildren;
-  /** The last round's result. It lies over the table while it is news. */
-  result?: { title: string; isNews: boolean; body: ComponentChildren };
   /** How the game ended. */
   ending?: string;
 }
@@ -41,6 +49,19 @@ export interface SeatScene {
   front: ComponentChildren;
 }
 
+export interface HandCard extends Face {
+  /** A word across it, such as "Handing over". */
+  note?: string;
+  /** It is shown beside the hand, and is no longer in it. */
+  laid?: boolean;
+}
+
+/** An event that lies over the table until the viewer dismisses it. */
+export interface Moment {
+  title: string;
+  body: ComponentChildren;
+}
+
 /** What a player touches to make a choice: a card, then seats. With neither, it is a button. */
 export interface Gesture {
   card?: string;
@@ -51,8 +72,7 @@ export interface Gesture {
 export interface Flight {
   from: number;
   to: number;
-  /** A glossary key, "back" or "coin". */
-  what: string;
+  what: ComponentChildren;
 }
 
 export interface Bars {
@@ -65,5 +85,6 @@ export interface Bars {
 
 export interface Names {
   face(key: string): Face;
+  /** Short enough for a seat, and unlike the others. */
   player(seat: number): string;
 }

@@ -1,27 +1,27 @@
-import { useState } from "preact/hooks";
+import { usePage } from "../page.js";
+import { keptApiKey, useKept } from "../storage.js";
+import { Masthead } from "../ui/masthead.js";
+import { t } from "../words/index.js";
 import { JoinForm, NameField } from "./join.js";
 import { NewTable } from "./new-table.js";
-import { usePage } from "../page.js";
-import { keptApiKey, keptName, recentPlaces } from "../storage.js";
-import { t } from "../words/index.js";
+import { OpenTables, YourTables } from "./table-lists.js";
 
 export function Home() {
-  const { games, go } = usePage();
-  const [name, setName] = useState(keptName.get() ?? "");
-  // Unset until the server has asked for one.
-  const [apiKey, setApiKey] = useState(keptApiKey.get);
-  const recent = recentPlaces();
-
+  const { games } = usePage();
+  const [apiKey, setApiKey] = useKept(keptApiKey);
   return (
     <div class="home">
+      <Masthead />
       <h1>{t.tagline}</h1>
+      <YourTables />
       <div class="row">
-        <NameField name={name} onChange={setName} />
-        {apiKey !== undefined && (
+        <NameField />
+        {apiKey !== null && (
           <label>
             {t.apiKey}
             <input
               type="password"
+              name="apiKey"
               autocomplete="off"
               value={apiKey}
               onInput={(e) => setApiKey(e.currentTarget.value)}
@@ -31,33 +31,15 @@ export function Home() {
       </div>
       <div class="shelf">
         {games.map((game) => (
-          <NewTable
-            key={game.id}
-            game={game}
-            name={name}
-            apiKey={apiKey}
-            askForKey={() => setApiKey(apiKey ?? "")}
-          />
+          <NewTable key={game.id} game={game} apiKey={apiKey} askForKey={() => setApiKey(apiKey ?? "")} />
         ))}
       </div>
       <div class="shelf">
         <section class="panel">
           <h2>{t.haveCode}</h2>
-          <JoinForm name={name} />
+          <JoinForm />
         </section>
-        {recent.length > 0 && (
-          <section class="panel">
-            <h2>{t.yourTables}</h2>
-            <div class="row">
-              {recent.map((place) => (
-                <button onClick={() => go(place)}>
-                  {games.find(({ id }) => id === place.gameId)?.name} ·{" "}
-                  <bdi>{place.playerName || t.watching}</bdi>
-                </button>
-              ))}
-            </div>
-          </section>
-        )}
+        <OpenTables />
       </div>
       <footer class="muted">
         <a href="docs">{t.apiDocs}</a> · <a href="licenses.txt">{t.licenses}</a>

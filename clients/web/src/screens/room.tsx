@@ -1,66 +1,62 @@
-import { create, FacedownError, GameInfoSchema, TableStatus } from "facedown-client";
-import { useEffect, useMemo, useRef } from "preact/hooks";
+import { TableStatus } from "facedown-client";
+import { useEffect, useLayoutEffect, useMemo, useRef } from "preact/hooks";
+import { namesOf } from "../games/index.js";
+import { gameWithId, usePage } from "../page.js";
+import { isGone, remember } from "../places.js";
+import { goHome, goToTable } from "../route.js";
+import { forgetPlace, keepPlace, keptPreferences, type Place, useKept } from "../storage.js";
 import { Game } from "../table/game.js";
-import { Lobby } from "./lobby.js";
-import { usePage } from "../page.js";
+import { Replay } from "../table/replay.js";
 import { RoomContext } from "../table/room-context.js";
-import { forgetPlace, type Place, placeOf, rememberPlace } from "../storage.js";
 import { useTable } from "../table/use-table.js";
-import { t } from "../words/index.js";
+import { useTurnAlert } from "../table/use-turn-alert.js";
+import { Waiting } from "../ui/masthead.js";
+import { explain } from "../ui/problems.js";
+import { Lobby } from "./lobby.js";
 
-/** One table, from its lobby to its end. */
-export function Room({ place }: { place: Place }) {
-  const { client, games, go, complain, attempt } = usePage();
+/** One table, from its lobby to its replay. */
+export function Room({ place, replay }: { place: Place; replay?: boolean }) {
+  const { client, games } = usePage();
   const participant = useMemo(() => client.resume(place.tableId, place.token), [client]);
+  const [preferences, setPreferences] = useKept(keptPreferences);
   const leaving = useRef(false);
-  const { live, connection } = useTable(participant, (error) => {
-    const reason = error instanceof FacedownError ? error.reason : undefined;
-    if (!leaving.current) complain(reason === "TABLE_NOT_FOUND" ? t.tableGone : error);
-    if (reason) exit();
+  const live = useTable(participant, (error) => {
+    if (isGone(error)) forgetPlace(place);
+    if (!leaving.current) goHome(explain(error));
   });
   const { table, you } = live?.view ?? {};
+  useTurnAlert(you?.decision, preferences);
 
-  useEffect(() => {
-    if (!table || !you) return;
-    rememberPlace({ ...place, gameId: table.gameId, playerName: table.players[you.seat - 1]?.name ?? "" });
-  }, [table?.id]);
+  useLayoutEffect(() => keepPlace(place), []);
+  useLayoutEffect(() => live && remember(place, live.view), [table?.gameId, you?.joinCode]);
 
-  // A shared screen has nobody to press a button, so it follows the players to their rematch. One that
-  // came after the rematch was opened has no place there, and stays.
+  // A shared screen has nobody to press a button, so it follows the players to their rematch.
   useEffect(() => {
-    if (!table?.rematchTableId || you?.seat) return;
-    const rematch = client.resume(table.rematchTableId, place.token);
-    rematch.getView().then(
-      () => go(placeOf(rematch)),
-      () => {},
-    );
+    const opened = live?.fresh.some(({ kind }) => kind.case === "rematchOpened");
+    if (opened && table && !you?.seat && !replay) goToTable({ ...place, tableId: table.rematchTableId });
   }, [table?.rematchTableId]);
 
-  useEffect(() => {
-    document.title = you?.decision ? `● ${t.yourTurn} · Facedown` : "Facedown";
-    return () => void (document.title = "Facedown");
-  });
-
-  function exit() {
-    forgetPlace(place);
-    go();
-  }
-
   async function leave() {
-    // A spectator holds nothing to give up.
-    if (!you?.seat && !you?.host) return exit();
-    if (table?.status === TableStatus.PLAYING && !confirm(t.confirmLeave)) return;
     leaving.current = true;
-    if (await attempt(() => participant.leaveTable())) exit();
-    else leaving.current = false;
+    try {
+      // A spectator holds nothing to give up.
+      if (you?.seat || you?.host) await participant.leaveTable("", { alsoRematch: true });
+    } catch (error) {
+      leaving.current = false;
+      if (!isGone(error)) throw error;
+    }
+    forgetPlace(place);
+    goHome();
   }
 
-  if (!live || !table || !you) return <h1 class="waiting">{t.connecting}</h1>;
-  const game = games.find(({ id }) => id === table.gameId) ?? create(GameInfoSchema, { name: table.gameId });
+  if (!live || !table || !you) return <Waiting />;
+  const game = gameWithId(games, table.gameId);
+  const names = namesOf(game, table.players);
   return (
-    <RoomContext.Provider value={{ ...live, table, you, game, participant, leave }}>
-      <div role="status">{connection === "reconnecting" && <p class="offline">{t.reconnecting}</p>}</div>
-      {table.status === TableStatus.LOBBY ? <Lobby /> : <Game />}
+    <RoomContext.Provider
+      value={{ ...live, table, you, game, names, participant, preferences, setPreferences, leave }}
+    >
+      {table.status === TableStatus.LOBBY ? <Lobby /> : replay ? <Replay /> : <Game />}
     </RoomContext.Provider>
   );
 }

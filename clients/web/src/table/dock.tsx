@@ -1,29 +1,27 @@
-import { type Choice, timestampMs } from "facedown-client";
-import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
-import { Card, type Face, SecretTag } from "../ui/cards.js";
+import type { Choice } from "facedown-client";
+import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import type { Scene } from "../games/drawing.js";
+import { Card, SecretTag } from "../ui/cards.js";
+import { Action } from "../ui/controls.js";
+import { t } from "../words/index.js";
+import { Answers } from "./answers.js";
+import { Countdown } from "./countdown.js";
 import { useRoom } from "./room-context.js";
 import type { Choosing } from "./use-choosing.js";
-import { t } from "../words/index.js";
-
-const HURRY_SECONDS = 10;
 
 interface Props {
-  hand: Face[];
+  scene: Scene;
   choosing: Choosing;
   suggestion?: Choice;
 }
 
-/** Below the table: the question, the viewer's hand and the buttons. */
-export function Dock({ hand, choosing, suggestion }: Props) {
-  const { table, you } = useRoom();
+/** Below the table: the question, the newest secrets, the buttons and the viewer's hand. */
+export function Dock({ scene: { hand = [], reminders = [] }, choosing, suggestion }: Props) {
+  const { table, you, names, participant } = useRoom();
   const { decision } = you;
-  const dock = useRef<HTMLElement>(null);
   const prompt = useRef<HTMLHeadingElement>(null);
   const [lookedAt, setLookedAt] = useState("");
-  const explained = hand.find(({ key }) => key === lookedAt) ?? hand[0];
-  const lastLearned = you.learned.at(-1);
-  const waitingFor = table.waitingOn.map((seat) => table.players[seat - 1]?.name ?? "");
-  const groups = [...new Set(choosing.buttons.map(({ choice }) => choice.group))];
+  const explained = hand[choosing.handIndex ?? -1] ?? hand.find(({ key }) => key === lookedAt);
 
   // The keyboard follows the move: to the next thing to choose, or back to the question.
   useLayoutEffect(() => {
@@ -33,84 +31,58 @@ export function Dock({ hand, choosing, suggestion }: Props) {
     } else if (choosing.putBack !== undefined) {
       document.querySelectorAll<HTMLElement>(".hand button")[choosing.putBack]?.focus();
     } else if (document.activeElement?.matches("body, .prompt")) {
-      prompt.current?.focus({ preventScroll: true });
-      (choosing.openSeats.size ? prompt : dock).current?.scrollIntoView({ block: "nearest" });
+      prompt.current?.focus();
     }
   }, [decision?.id, choosing.handIndex]);
 
-  function touch({ key }: Face, index: number) {
-    setLookedAt(key);
-    if (choosing.playableCards.has(key)) choosing.touchCard(key, index);
+  function touch(key: string, index: number) {
+    const playable = choosing.playableCards.has(key);
+    setLookedAt(playable || key === lookedAt ? "" : key);
+    if (playable) choosing.touchCard(key, index);
   }
 
   return (
-    <section class="dock" ref={dock} data-yours={decision ? true : undefined}>
+    <section class="dock" data-yours={decision ? true : undefined}>
       <div class="question">
         <h2 class="prompt" ref={prompt} tabIndex={-1}>
           <span aria-live="assertive">{decision?.prompt}</span>
-          {!decision && t.waitingFor(waitingFor)}
+          {!decision && t.waitingFor(table.waitingOn.map(names.player))}
         </h2>
-        <Countdown />
+        {table.deadline && <Countdown until={table.deadline} />}
       </div>
-      <div class="answers">
-        {choosing.openSeats.size > 0 && (
-          <p>{choosing.chosenSeats.length ? t.chooseAnotherSeat : t.chooseSeat}</p>
-        )}
-        {choosing.playableCards.size > 0 && choosing.handIndex === undefined && <p>{t.chooseCard}</p>}
-        {groups.map((group) => (
-          <div class="row" role="group" aria-label={group || undefined}>
-            {choosing.buttons
-              .filter(({ choice }) => choice.group === group)
-              .map(({ choice, card }) => (
-                <button key={choice.key} class={card && "primary"} onClick={() => choosing.send(choice)}>
-                  {choice.label}
-                </button>
-              ))}
-          </div>
+      <div class="reminders">
+        {reminders.map((text) => (
+          <SecretTag text={text} />
         ))}
-        {!decision && lastLearned && <SecretTag text={lastLearned.text} />}
-        {decision && suggestion && <SecretTag text={t.suggestion(suggestion.label)} />}
-      </div>
-      <div class="hand" role="group" aria-label={t.yourHand}>
-        {hand.map((face, index) => (
-          <button
-            key={`${index}.${face.key}`}
-            aria-disabled={!choosing.playableCards.has(face.key)}
-            aria-pressed={choosing.handIndex === index}
-            onClick={() => touch(face, index)}
-          >
-            <Card face={face} withEffect />
-          </button>
-        ))}
+        {decision && suggestion && <SecretTag text={t.labelled(t.hint, suggestion.label)} />}
       </div>
       {/* A phone's cards are too narrow for their effects. Screen readers still find them on the cards. */}
       {explained && (
         <p class="effect" aria-hidden="true">
-          <b>{explained.name}</b> {explained.description}
+          {explained.description}
         </p>
       )}
+      <div class="answers">
+        {choosing.sent && <p aria-busy="true">{t.sending}</p>}
+        {decision && <Answers key={decision.id} decision={decision} choosing={choosing} />}
+        {table.players[you.seat - 1]?.autopilot && (
+          <Action run={() => participant.setAutopilot(false)}>{t.stopAutopilot}</Action>
+        )}
+      </div>
+      <div class="hand" role="group" aria-label={t.yourHand}>
+        {hand.map((card, index) => (
+          <button
+            key={`${index}.${card.key}`}
+            class={card.laid ? "laid" : undefined}
+            aria-disabled={card.laid || !choosing.playableCards.has(card.key)}
+            aria-pressed={choosing.handIndex === index}
+            onClick={() => card.laid || touch(card.key, index)}
+          >
+            <Card face={card} withEffect />
+            {card.note && <SecretTag text={card.note} />}
+          </button>
+        ))}
+      </div>
     </section>
-  );
-}
-
-function Countdown() {
-  const { table, clockOffsetMs } = useRoom();
-  const [, setTicks] = useState(0);
-  useEffect(() => {
-    const timer = setInterval(() => setTicks((ticks) => ticks + 1), 250);
-    return () => clearInterval(timer);
-  }, []);
-  if (!table.deadline) return null;
-
-  const left = Math.max(0, Math.ceil((timestampMs(table.deadline) - Date.now() - clockOffsetMs) / 1000));
-  const parts = [Math.floor(left / 3600), Math.floor(left / 60) % 60, left % 60].slice(left < 3600 ? 1 : 0);
-  return (
-    <span
-      class={left <= HURRY_SECONDS ? "countdown hurry" : "countdown"}
-      role="timer"
-      aria-label={t.timeLeft}
-    >
-      {parts.map((part, index) => `${part}`.padStart(index ? 2 : 1, "0")).join(":")}
-    </span>
   );
 }

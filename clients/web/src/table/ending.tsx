@@ -1,41 +1,54 @@
 import { useLayoutEffect, useRef } from "preact/hooks";
-import { Art } from "../ui/art.js";
-import { usePage } from "../page.js";
-import { useRoom } from "./room-context.js";
-import { placeOf } from "../storage.js";
+import { goToTable } from "../route.js";
+import { Art, ICONS } from "../ui/art.js";
+import { Action } from "../ui/controls.js";
 import { t } from "../words/index.js";
+import { useRoom } from "./room-context.js";
 
-export function Ending({ how, onReplay }: { how?: string; onReplay(): void }) {
-  const { attempt, go } = usePage();
-  const { table, you, participant, leave } = useRoom();
-  const winners = table.winners.map((seat) => table.players[seat - 1]?.name ?? "");
+export function Ending({ how }: { how?: string }) {
+  const { table, you, names, participant, leave } = useRoom();
+  const won = table.winners.includes(you.seat);
   const heading = useRef<HTMLHeadingElement>(null);
   useLayoutEffect(() => {
     if (document.activeElement === document.body) heading.current?.focus();
   }, []);
 
   return (
-    <section class="panel ending">
-      <div>
-        <h2 ref={heading} tabIndex={-1}>
-          <Art name="crown" /> {table.winners.includes(you.seat) ? t.youWin : t.gameOver}
-        </h2>
-        <p>
-          {how} {t.winners(winners)}
-        </p>
-      </div>
+    <section class="dock ending">
+      <h2 ref={heading} tabIndex={-1}>
+        {won && <Art path={ICONS.crown} />} {won ? t.youWin : you.seat ? t.youLose : t.gameOver}
+      </h2>
+      <p>
+        {how} {t.winners(table.winners.map(names.player))}
+      </p>
       <div class="row">
-        {(you.seat > 0 || you.host) && (
-          <button
-            class="primary"
-            onClick={() => attempt(async () => go(placeOf(await participant.rematch())))}
-          >
-            {table.rematchTableId ? t.joinRematch : t.rematch}
-          </button>
-        )}
-        <button onClick={onReplay}>{t.replay}</button>
-        <button onClick={leave}>{t.leave}</button>
+        <Rematch />
+        <button onClick={() => goToTable(participant, true)}>{t.replay}</button>
+        <Action run={leave}>{t.leave}</Action>
       </div>
     </section>
+  );
+}
+
+export function Rematch() {
+  const { table, you, participant } = useRoom();
+  const tableId = table.rematchTableId;
+  if (!tableId && !you.seat && !you.host) return null;
+  return (
+    <>
+      {tableId && (
+        <p class="tag marked" role="alert">
+          {t.rematchOpen}
+        </p>
+      )}
+      <Action
+        class="primary"
+        run={async () =>
+          goToTable(tableId ? { tableId, token: participant.token } : await participant.rematch())
+        }
+      >
+        {tableId ? t.joinRematch : t.rematch}
+      </Action>
+    </>
   );
 }

@@ -1,27 +1,33 @@
 import type { Player, TableEvent } from "facedown-client";
 import type { ComponentChildren } from "preact";
 import { useRef } from "preact/hooks";
+import type { Scene } from "../games/drawing.js";
 import { Flights } from "./flights.js";
-import type { Drawing, Scene } from "../games/drawing.js";
+import { Line } from "./log.js";
 import { useRoom } from "./room-context.js";
+
+const MOST_AT_THE_TOP = 3;
 
 interface Props {
   scene: Scene;
-  drawing: Drawing;
   /** The events to animate. */
   fresh: TableEvent[];
-  caption: ComponentChildren;
+  caption?: TableEvent;
   seat(player: Player): ComponentChildren;
+  /** What lies over the seats. */
   children?: ComponentChildren;
 }
 
 /** The table, with the viewer at the bottom and the others clockwise from there. */
-export function Felt({ scene, drawing, fresh, caption, seat, children }: Props) {
+export function Felt({ scene, fresh, caption, seat, children }: Props) {
   const { table, you } = useRoom();
   const felt = useRef<HTMLDivElement>(null);
   const first = Math.max(you.seat - 1, 0);
   const players = [...table.players.slice(first), ...table.players.slice(0, first)];
-  const perSide = Math.floor(players.length / 3);
+  const perSide = Math.max(
+    Math.floor(players.length / 3),
+    Math.ceil((players.length - 1 - MOST_AT_THE_TOP) / 2),
+  );
   const sides = {
     bottom: players.slice(0, 1),
     left: players.slice(1, 1 + perSide),
@@ -37,11 +43,11 @@ export function Felt({ scene, drawing, fresh, caption, seat, children }: Props) 
         ))}
         <div class="centre" data-seat={0}>
           {scene.centre}
-          <div class="caption">{caption}</div>
+          <div class="caption">{caption && <Line event={caption} />}</div>
         </div>
-        <Flights felt={felt} events={fresh} drawing={drawing} />
-        {children}
+        <Flights felt={felt} events={fresh} />
       </div>
+      {children}
     </>
   );
 }

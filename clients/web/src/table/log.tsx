@@ -1,28 +1,34 @@
 import type { TableEvent } from "facedown-client";
-import { useState } from "preact/hooks";
+import { useRef, useState } from "preact/hooks";
 import { SecretTag } from "../ui/cards.js";
-import { useSingleAttempt } from "../page.js";
-import { useRoom } from "./room-context.js";
+import { useNotices } from "../ui/notices.js";
 import { t } from "../words/index.js";
+import { useRoom } from "./room-context.js";
 
 const SHOWN_LINES = 200;
 
 export const eventId = ({ version, index }: TableEvent) => `${version}.${index}`;
 
 /** What has happened and been said. A screen reader announces each new line. */
-export function Log() {
-  const { events, you, participant } = useRoom();
-  const [once] = useSingleAttempt();
+export function Log({ events, onSay }: { events: TableEvent[]; onSay?(): void }) {
+  const { attempt } = useNotices();
+  const { table, you, participant } = useRoom();
   const [draft, setDraft] = useState("");
+  const [unsent, setUnsent] = useState<string[]>([]);
+  const queue = useRef(Promise.resolve());
+  const muted = table.players[you.seat - 1]?.muted;
 
+  /** Lines go out one after another, and one that fails returns to the box. */
   function say(event: Event) {
     event.preventDefault();
     if (!draft.trim()) return;
-    once(async () => {
-      await participant.say(draft);
-      // Keep whatever was typed in the meantime.
-      setDraft((typed) => (typed.startsWith(draft) ? typed.slice(draft.length) : typed));
+    setDraft("");
+    setUnsent((lines) => [...lines, draft]);
+    queue.current = queue.current.then(async () => {
+      if (!(await attempt(() => participant.say(draft)))) setDraft((typed) => `${typed} ${draft}`.trim());
+      setUnsent((lines) => lines.slice(1));
     });
+    onSay?.();
   }
 
   return (
@@ -33,19 +39,27 @@ export function Log() {
           {events.slice(-SHOWN_LINES).map((event) => (
             <Line key={eventId(event)} event={event} />
           ))}
+          {unsent.map((line) => (
+            <p aria-busy="true" dir="auto">
+              {line}
+            </p>
+          ))}
         </div>
       </div>
       {(you.seat > 0 || you.host) && (
         <form class="row" onSubmit={say}>
           <input
             aria-label={t.message}
-            placeholder={t.message}
+            placeholder={muted ? t.refusals.MUTED : t.message}
+            disabled={muted}
             maxLength={500}
             autocomplete="off"
             value={draft}
             onInput={(e) => setDraft(e.currentTarget.value)}
           />
-          <button>{t.send}</button>
+          <button class="repeats" disabled={muted}>
+            {t.send}
+          </button>
         </form>
       )}
     </section>

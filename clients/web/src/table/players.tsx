@@ -1,64 +1,160 @@
 import { type Player, TableStatus } from "facedown-client";
-import type { ComponentChildren } from "preact";
-import { Art } from "../ui/art.js";
-import { usePage } from "../page.js";
-import { useRoom } from "./room-context.js";
+import { useState } from "preact/hooks";
+import { Art, ICONS } from "../ui/art.js";
+import { Action, DialogButton, Form } from "../ui/controls.js";
+import { useNotices } from "../ui/notices.js";
+import { reword } from "../ui/problems.js";
 import { t } from "../words/index.js";
+import { useRoom } from "./room-context.js";
+import { AWAY_AFTER, toValues } from "./settings.js";
 
-/** A face for a player, with a dot that tells whether they are online. */
+const isPerson = (player: Player) => player.bot === undefined;
+
+/** A player's seat number, with a dot that tells whether they are online; or a bot's face. */
 export function Avatar({ player }: { player: Player }) {
-  const { online } = useRoom();
-  const isBot = player.bot !== undefined;
-  const here = online.includes(player.id);
-  const status = isBot ? t.bot : here ? t.online : t.offline;
+  const here = useRoom().online.includes(player.id);
+  const status = !isPerson(player) ? t.bot : player.autopilot ? t.autopilot : here ? t.online : t.offline;
   return (
     <span
       class="avatar"
       style={{ "--hue": (player.seat * 137) % 360 }}
-      data-online={isBot ? undefined : `${here}`}
+      data-online={isPerson(player) ? `${here}` : undefined}
       role="img"
       aria-label={status}
       title={status}
     >
-      {isBot ? <Art name="bot" /> : [...player.name][0]}
+      {isPerson(player) && !player.autopilot ? player.seat : <Art path={ICONS.bot} />}
     </span>
   );
 }
 
-/** A player in a list, with what the viewer may do about them. */
-export function PlayerRow({ player, children }: { player: Player; children?: ComponentChildren }) {
-  const { attempt } = usePage();
-  const { table, you, online, participant } = useRoom();
-  const isYou = player.id === you.playerId;
-  const isPerson = player.bot === undefined;
-  const inLobby = table.status === TableStatus.LOBBY;
-  const mayCover = you.host || (you.seat > 0 && !online.includes(player.id));
+/** In seat order, each with what the viewer may do about them. */
+export function Players() {
+  return (
+    <ol class="players">
+      {useRoom().table.players.map((player) => (
+        <PlayerRow key={player.id} player={player} />
+      ))}
+    </ol>
+  );
+}
 
-  function remove() {
-    if (inLobby || confirm(t.confirmRemove(player.name))) attempt(() => participant.leaveTable(player.id));
+function PlayerRow({ player }: { player: Player }) {
+  const { tell } = useNotices();
+  const { table, you, online, participant } = useRoom();
+  const { id: playerId, name, seat, autopilot } = player;
+  const isYou = playerId === you.playerId;
+  const inLobby = table.status === TableStatus.LOBBY;
+  const awayRule = useAwayRule(player);
+  const mayCover =
+    table.status === TableStatus.PLAYING &&
+    isPerson(player) &&
+    !isYou &&
+    (you.host || (you.seat > 0 && !autopilot && !online.includes(playerId)));
+
+  async function remove() {
+    await participant.leaveTable(playerId, { alsoRematch: true });
+    if (isPerson(player)) tell(t.linkChanged(name));
   }
 
   return (
     <li>
       <Avatar player={player} />
       <span class="who">
-        <bdi>{player.name}</bdi> {isYou && <span class="tag">{t.you}</span>}{" "}
-        {player.host && <span class="tag">{t.host}</span>}
+        <bdi>{name}</bdi> {isYou && <span class="tag">{t.you}</span>}{" "}
+        {player.host && <span class="tag">{t.host}</span>}{" "}
+        {player.muted && <span class="tag">{t.muted}</span>}
+        {mayCover && !you.host && <small>{awayRule}</small>}
       </span>
-      {table.status === TableStatus.PLAYING && isPerson && !isYou && mayCover && (
-        <button
-          aria-pressed={player.autopilot}
-          onClick={() => attempt(() => participant.setAutopilot(!player.autopilot, player.id))}
-        >
-          {t.autopilot}
-        </button>
-      )}
-      {you.host && !isYou && (inLobby || isPerson) && (
-        <button aria-label={t.remove(player.name)} title={t.remove(player.name)} onClick={remove}>
-          ✕
-        </button>
-      )}
-      {children}
+      <div class="row">
+        {mayCover && (
+          <Action
+            aria-pressed={autopilot}
+            run={() => participant.setAutopilot(!autopilot, playerId).catch(reword("HOST_ONLY", awayRule))}
+          >
+            {t.autopilot}
+          </Action>
+        )}
+        {you.host && inLobby && seat > 1 && (
+          <Action
+            aria-label={t.moveUp(name)}
+            run={() => participant.updatePlayer({ playerId, seat: seat - 1 })}
+          >
+            ↑
+          </Action>
+        )}
+        {(inLobby ? you.host || isYou : you.host && !isYou && isPerson(player)) && (
+          <DialogButton label="⋯" aria-label={t.manage(name)} title={name}>
+            {(close) => <Manage player={player} onDone={close} />}
+          </DialogButton>
+        )}
+        {you.host && !isYou && (inLobby || isPerson(player)) && (
+          <Action
+            aria-label={t.remove(name)}
+            question={isPerson(player) ? t.confirmRemove(name) : ""}
+            run={remove}
+          >
+            ✕
+          </Action>
+        )}
+      </div>
     </li>
   );
+}
+
+function Manage({ player, onDone }: { player: Player; onDone(): void }) {
+  const { table, you, participant } = useRoom();
+  const { id: playerId, muted } = player;
+  const [name, setName] = useState(player.name);
+  return (
+    <>
+      {table.status === TableStatus.LOBBY && (
+        <Form class="row" run={() => participant.updatePlayer({ playerId, name }).then(onDone)}>
+          <input
+            name="name"
+            aria-label={t.name}
+            required
+            maxLength={32}
+            value={name}
+            onInput={(e) => setName(e.currentTarget.value)}
+          />
+          <button>{t.rename}</button>
+        </Form>
+      )}
+      {you.host && isPerson(player) && playerId !== you.playerId && (
+        <div class="row">
+          <Action run={() => participant.updatePlayer({ playerId, muted: !muted }).then(onDone)}>
+            {muted ? t.unmute : t.mute}
+          </Action>
+          {/* A shared screen would lose its place with the role. */}
+          {you.seat > 0 && (
+            <Action run={() => participant.makeHost(playerId).then(onDone)}>{t.makeHost}</Action>
+          )}
+        </div>
+      )}
+    </>
+  );
+}
+
+/** Offered to the players while the host is offline. */
+export function TakeOver() {
+  const { table, you, online, participant } = useRoom();
+  const host = table.players.find((player) => player.host);
+  const awayRule = useAwayRule(host);
+  if (!host || !you.seat || you.host || online.includes(host.id)) return null;
+  return (
+    <div class="note stack">
+      <p>
+        {t.hostOffline} {awayRule}
+      </p>
+      <Action run={() => participant.makeHost().catch(reword("HOST_ONLY", awayRule))}>{t.takeOver}</Action>
+    </div>
+  );
+}
+
+/** Only the server knows since when a player has been offline. */
+function useAwayRule(player?: Player) {
+  const { table, game, names } = useRoom();
+  const { awayAfter = AWAY_AFTER } = toValues(game, table.settings!);
+  return t.awayRule(names.player(player?.seat ?? 0), t.time(parseFloat(`${awayAfter}`)));
 }

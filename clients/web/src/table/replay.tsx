@@ -1,84 +1,107 @@
-import { type Replay, ReplaySchema, type TableEvent, toJson } from "facedown-client";
+import { ReplaySchema, type TableEvent, toJson } from "facedown-client";
 import { useEffect, useMemo, useState } from "preact/hooks";
+import { drawingOf } from "../games/index.js";
+import { goToTable } from "../route.js";
+import { Action } from "../ui/controls.js";
+import { Waiting } from "../ui/masthead.js";
+import { useNotices } from "../ui/notices.js";
+import { t } from "../words/index.js";
+import { Rematch } from "./ending.js";
 import { Felt } from "./felt.js";
-import type { Drawing } from "../games/drawing.js";
-import { namesOf } from "../games/index.js";
+import { Layout } from "./layout.js";
 import { Line } from "./log.js";
-import { usePage } from "../page.js";
+import { LastMoment, Speech } from "./moments.js";
 import { useRoom } from "./room-context.js";
 import { Seat } from "./seat.js";
-import { t } from "../words/index.js";
+
+const STEP_MS = 1_200;
 
 /** Steps through a finished game, an event at a time, with nothing hidden. */
-export function Replaying({ drawing, onClose }: { drawing: Drawing; onClose(): void }) {
-  const { attempt } = usePage();
-  const { view, table, game, participant } = useRoom();
+export function Replay() {
+  const { attempt } = useNotices();
+  const { view, table, game, names, participant } = useRoom();
   const [events, setEvents] = useState<TableEvent[]>([]);
   const [step, setStep] = useState(1);
+  const [playing, setPlaying] = useState(false);
   const fresh = useMemo(() => events.slice(step - 1, step), [events, step]);
+  const close = () => goToTable(participant);
 
   useEffect(() => {
     attempt(async () => {
       const all = (await participant.getReplay()).events;
       const played = all.slice(all.findIndex(({ kind }) => kind.case === "gameStarted"));
       setEvents(played.slice(0, played.findIndex(({ kind }) => kind.case === "gameEnded") + 1));
-    }).then((loaded) => loaded || onClose());
+    }).then((loaded) => loaded || close());
   }, [participant]);
 
-  if (!fresh[0]) return <p class="waiting">{t.connecting}</p>;
-  const scene = drawing.replayScene(view, events.slice(0, step), namesOf(game, table.players));
-  const goTo = (next: number) => setStep(Math.min(Math.max(next, 1), events.length));
-  return (
-    <>
-      <section class="panel replay">
-        <div class="row spread">
-          <h2>{t.replayTitle}</h2>
-          <button onClick={() => attempt(async () => download(await participant.getReplay()))}>
-            {t.save}
-          </button>
-          <button onClick={onClose}>{t.close}</button>
-        </div>
-        <div class="row">
-          <button aria-label={t.previous} onClick={() => goTo(step - 1)}>
-            ←
-          </button>
-          <button aria-label={t.next} class="primary" onClick={() => goTo(step + 1)}>
-            →
-          </button>
-          <input
-            type="range"
-            aria-label={t.step}
-            min={1}
-            max={events.length}
-            value={step}
-            onInput={(e) => goTo(e.currentTarget.valueAsNumber)}
-          />
-          <span>
-            {step}/{events.length}
-          </span>
-        </div>
-      </section>
-      <Felt
-        scene={scene}
-        drawing={drawing}
-        fresh={fresh}
-        caption={
-          <div aria-live="polite">
-            <Line event={fresh[0]} />
-          </div>
-        }
-        seat={(player) => <Seat player={player} scene={scene.seats[player.seat - 1]} />}
-      />
-    </>
+  useEffect(() => {
+    if (!playing) return;
+    if (step >= events.length) return setPlaying(false);
+    const timer = setTimeout(setStep, STEP_MS, step + 1);
+    return () => clearTimeout(timer);
+  }, [playing, step]);
+
+  async function save() {
+    const replay = toJson(ReplaySchema, await participant.getReplay(), { alwaysEmitImplicit: true });
+    download(`replay-${table.id}.json`, JSON.stringify({ replay }));
+  }
+
+  if (!fresh[0]) return <Waiting />;
+  const drawing = drawingOf(game);
+  const past = events.slice(0, step);
+  const scene = drawing.replayScene(view, past, names);
+  const rounds = events.flatMap((event, index) => (drawing.startsRound(event) ? index + 1 : []));
+  const jump = (label: string, sign: string, to: number) => (
+    <button class="repeats" aria-label={label} title={label} onClick={() => setStep(to)}>
+      {sign}
+    </button>
   );
+
+  const dock = (
+    <section class="dock replay" aria-label={t.replayTitle}>
+      <div class="caption" aria-live="polite">
+        <Line event={fresh[0]} />
+      </div>
+      <input
+        type="range"
+        aria-label={t.step}
+        min={1}
+        max={events.length}
+        value={step}
+        onInput={(e) => setStep(e.currentTarget.valueAsNumber)}
+      />
+      <div class="row">
+        {rounds.length > 0 && jump(t.previousRound, "«", rounds.findLast((start) => start < step) ?? 1)}
+        {jump(t.previous, "‹", Math.max(step - 1, 1))}
+        <button aria-pressed={playing} onClick={() => setPlaying(!playing)}>
+          {t.play}
+        </button>
+        {jump(t.next, "›", Math.min(step + 1, events.length))}
+        {rounds.length > 0 && jump(t.nextRound, "»", rounds.find((start) => start > step) ?? events.length)}
+      </div>
+      <div class="row">
+        {table.rematchTableId && <Rematch />}
+        <Action run={save}>{t.save}</Action>
+        <button onClick={close}>{t.close}</button>
+      </div>
+    </section>
+  );
+  const felt = (
+    <Felt
+      scene={scene}
+      fresh={fresh}
+      seat={(player) => <Seat player={player} scene={scene.seats[player.seat - 1]} />}
+    >
+      <Speech />
+    </Felt>
+  );
+  return <Layout felt={felt} dock={dock} notes={<LastMoment events={past} open />} log={past} />;
 }
 
-/** Saves the file that `facedown verify` reads. */
-function download(replay: Replay) {
-  const json = JSON.stringify({ replay: toJson(ReplaySchema, replay, { alwaysEmitImplicit: true }) });
+function download(name: string, json: string) {
   const link = document.createElement("a");
   link.href = URL.createObjectURL(new Blob([json], { type: "application/json" }));
-  link.download = `replay-${replay.table?.id}.json`;
+  link.download = name;
   link.click();
   setTimeout(() => URL.revokeObjectURL(link.href), 60_000);
 }

@@ -1,6 +1,8 @@
 import type { GameInfo, Participant, Table, Viewer } from "facedown-client";
 import { createContext } from "preact";
 import { useContext } from "preact/hooks";
+import type { Names } from "../games/drawing.js";
+import type { Preferences } from "../storage.js";
 import type { Live } from "./use-table.js";
 
 /** What every part of a table's screen can reach. */
@@ -8,8 +10,11 @@ interface Room extends Live {
   table: Table;
   you: Viewer;
   game: GameInfo;
+  names: Names;
   participant: Participant;
-  leave(): void;
+  preferences: Preferences;
+  setPreferences(preferences: Preferences): void;
+  leave(): Promise<void>;
 }
 
 export const RoomContext = createContext<Room | undefined>(undefined);

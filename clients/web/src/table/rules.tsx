@@ -1,22 +1,23 @@
-import type { GameInfo } from "facedown-client";
+import type { GameInfo, View } from "facedown-client";
+import { drawingOf, namesOf } from "../games/index.js";
 import { Card } from "../ui/cards.js";
 import { DialogButton } from "../ui/controls.js";
-import { drawingOf } from "../games/index.js";
 import { t } from "../words/index.js";
 
-export function RulesButton({ game }: { game: GameInfo }) {
+/** With a view, it leaves out the cards that are not used at that table. */
+export function RulesButton({ game, view }: { game: GameInfo; view?: View }) {
+  const drawing = drawingOf(game);
+  const { face } = namesOf(game, []);
   return (
     <DialogButton label={t.rules} title={game.name}>
       <p>{game.description}</p>
-      {drawingOf(game.id)
-        .rules()
-        .map((paragraph) => (
-          <p>{paragraph}</p>
-        ))}
+      {drawing.rules().map((paragraph) => (
+        <p>{paragraph}</p>
+      ))}
       <div class="glossary">
-        {game.glossary.map((face) => (
-          <Card face={face} withEffect />
-        ))}
+        {game.glossary.map(
+          ({ key }) => (!view || drawing.inPlay(key, view)) && <Card face={face(key)} withEffect />,
+        )}
       </div>
     </DialogButton>
   );

@@ -1,14 +1,11 @@
-import { type Player, timestampMs } from "facedown-client";
-import { Art } from "../ui/art.js";
-import { Backs, Minis } from "../ui/cards.js";
+import type { Player } from "facedown-client";
 import type { Bars, SeatScene } from "../games/drawing.js";
-import { eventId } from "./log.js";
+import { Art, ICONS } from "../ui/art.js";
+import { Backs, Minis } from "../ui/cards.js";
+import { t } from "../words/index.js";
 import { Avatar } from "./players.js";
 import { useRoom } from "./room-context.js";
 import type { Choosing } from "./use-choosing.js";
-import { t } from "../words/index.js";
-
-const SPEECH_MS = 7_000;
 
 interface Props {
   player: Player;
@@ -19,14 +16,14 @@ interface Props {
 }
 
 export function Seat({ player, scene, won, bars = [], choosing }: Props) {
-  const { table, you } = useRoom();
+  const { table, you, names } = useRoom();
   const { seat, name } = player;
   const deciding = table.waitingOn.includes(seat);
   return (
     <div class="seat" data-seat={seat} data-deciding={deciding || undefined} role="group" aria-label={name}>
       <div class="nameplate">
         <Avatar player={player} />
-        <bdi title={name}>{name}</bdi>
+        <bdi title={name}>{names.player(seat)}</bdi>
         {scene?.score !== undefined && (
           <b class="score" role="img" aria-label={t.points(scene.score)} title={t.points(scene.score)}>
             ★{scene.score}
@@ -45,7 +42,6 @@ export function Seat({ player, scene, won, bars = [], choosing }: Props) {
         {scene?.front}
         {seat === you.seat && <span class="unseen">{t.you}</span>}
         {deciding && <span class="unseen">{t.deciding}</span>}
-        {player.autopilot && <span class="tag">{t.autopilot}</span>}
       </div>
       {bars.length > 0 && (
         <div class="bars">
@@ -56,10 +52,9 @@ export function Seat({ player, scene, won, bars = [], choosing }: Props) {
       )}
       {won && (
         <span class="crown" role="img" aria-label={t.winner} title={t.winner}>
-          <Art name="crown" />
+          <Art path={ICONS.crown} />
         </span>
       )}
-      <Speech playerId={player.id} />
       {choosing?.openSeats.has(seat) && (
         <button
           class="target"
@@ -83,22 +78,9 @@ function Bar({ label, art, chances, seat }: Bars & { seat: number }) {
       aria-label={`${label} ${percent}`}
       title={label}
     >
-      <Art name={art} />
+      <Art path={art} />
       <span>{label}</span>
       {percent}
     </div>
-  );
-}
-
-/** The player's last line of chat, which fades by itself. The log has it for screen readers. */
-function Speech({ playerId }: { playerId: string }) {
-  const { events, clockOffsetMs } = useRoom();
-  const event = events.findLast(({ kind }) => kind.case === "said" && kind.value.playerId === playerId);
-  if (event?.kind.case !== "said" || !event.time) return null;
-  if (Date.now() + clockOffsetMs - timestampMs(event.time) > SPEECH_MS) return null;
-  return (
-    <p class="speech" key={eventId(event)} dir="auto" aria-hidden="true">
-      {event.kind.value.text}
-    </p>
   );
 }

@@ -1,7 +1,9 @@
-import type { Choice } from "facedown-client";
+import type { Answer, Choice } from "facedown-client";
 import { useState } from "preact/hooks";
 import type { Drawing } from "../games/drawing.js";
-import { usePage } from "../page.js";
+import { useNotices } from "../ui/notices.js";
+import { Problem, reasonOf } from "../ui/problems.js";
+import { t } from "../words/index.js";
 import { useRoom } from "./room-context.js";
 
 interface Progress {
@@ -10,6 +12,8 @@ interface Progress {
   card?: string;
   handIndex?: number;
   seats: number[];
+  /** The keys of a pick's items. */
+  picked: string[];
   sent?: boolean;
   /** The place of a card that was taken up and put back. */
   putBack?: number;
@@ -19,49 +23,80 @@ export type Choosing = ReturnType<typeof useChoosing>;
 
 /** Narrows the decision's choices by the card and the seats touched so far, until one is left. */
 export function useChoosing(drawing: Drawing) {
-  const { attempt } = usePage();
+  const { attempt } = useNotices();
   const { you, participant } = useRoom();
   const { decision } = you;
-  const untouched: Progress = { decisionId: decision?.id, seats: [] };
+  const untouched: Progress = { decisionId: decision?.id, seats: [], picked: [] };
   const [kept, setProgress] = useState(untouched);
   const progress = kept.decisionId === decision?.id ? kept : untouched;
+  const { seats: touched, picked } = progress;
 
-  const offered = progress.sent ? [] : (decision?.choices ?? []);
+  // Beside an input, the choices are only samples.
+  const offered = progress.sent || decision?.input.case ? [] : (decision?.choices ?? []);
   const all = offered.map((choice) => ({ choice, ...drawing.gesture(choice) }));
   const left = all.filter(
-    ({ card, seats }) => card === progress.card && progress.seats.every((s) => seats.includes(s)),
+    ({ card, seats }) => card === progress.card && touched.every((s) => seats.includes(s)),
   );
-  const completedBy = (seat: number) =>
-    left.find(({ seats }) => seats.length === progress.seats.length + 1 && seats.includes(seat))?.choice;
+  const items = !progress.sent && decision?.input.case === "pick" ? decision.input.value.items : [];
+  const itemAt = (seat: number) => only(items.filter((item) => item.seat === seat));
 
-  async function send(choice: Choice) {
-    setProgress({ ...untouched, sent: true });
-    const accepted = await attempt(() => participant.act(decision!, choice));
-    if (!accepted) setProgress((now) => (now.decisionId === decision?.id ? untouched : now));
+  function completedBy(seat: number) {
+    const last = only(left.filter(({ seats }) => seats.includes(seat)));
+    return !touched.includes(seat) && last?.seats.length === touched.length + 1 ? last.choice : undefined;
   }
 
+  async function send(answer: Answer) {
+    setProgress({ ...untouched, picked, sent: true });
+    const accepted = await attempt(() => participant.act(decision!, answer).catch(withTheGamesReason));
+    if (!accepted) setProgress((now) => (now.decisionId === decision?.id ? { ...untouched, picked } : now));
+  }
+
+  /** Only a game can say why it refuses a text. */
+  function withTheGamesReason(error: Error) {
+    const refused = decision?.input.case === "text" && reasonOf(error) === "ILLEGAL_ACTION";
+    throw refused ? new Problem(`${t.refusals.ILLEGAL_ACTION} ${error.message}`) : error;
+  }
+
+  const touchItem = ({ key }: Choice) => setProgress({ ...progress, picked: toggled(picked, key) });
+
   return {
+    sent: progress.sent,
     handIndex: progress.handIndex,
     putBack: progress.putBack,
-    chosenSeats: progress.seats,
+    picked,
+    chosenSeats: [
+      ...touched,
+      ...items.flatMap(({ key, seat }) => (seat && picked.includes(key) ? seat : [])),
+    ],
     playableCards: new Set(all.flatMap(({ card }) => card ?? [])),
-    openSeats: new Set(left.flatMap(({ seats }) => seats)),
-    /** Choices that take no seat: the card touched, and those that take no card either. */
-    buttons: all.filter(({ card, seats }) => !seats.length && (!card || card === progress.card)),
+    openSeats: new Set([
+      ...left.flatMap(({ seats }) => seats),
+      ...items.flatMap(({ seat }) => (seat && itemAt(seat) ? seat : [])),
+    ]),
+    /** A pick's items that no seat stands for. */
+    looseItems: items.filter(({ seat }) => !seat || !itemAt(seat)),
+    /** The choices that need no further touch: of the card and the seats so far, or of neither. */
+    buttons: all.filter((one) =>
+      one.card || one.seats.length ? left.includes(one) && one.seats.length === touched.length : true,
+    ),
     send,
+    touchItem,
     cancel: () => progress.sent || setProgress({ ...untouched, putBack: progress.handIndex }),
-    labelOf: (seat: number) => (progress.seats.includes(seat) ? undefined : completedBy(seat)?.label),
+    labelOf: (seat: number) => completedBy(seat)?.label,
 
     touchCard(card: string, handIndex: number) {
       setProgress(handIndex === progress.handIndex ? untouched : { ...untouched, card, handIndex });
     },
 
     touchSeat(seat: number) {
-      const { seats } = progress;
-      const choice = completedBy(seat);
-      if (seats.includes(seat)) setProgress({ ...progress, seats: seats.filter((other) => other !== seat) });
+      const [item, choice] = [itemAt(seat), completedBy(seat)];
+      if (item) touchItem(item);
       else if (choice) send(choice);
-      else setProgress({ ...progress, seats: [...seats, seat] });
+      else setProgress({ ...progress, seats: toggled(touched, seat) });
     },
   };
 }
+
+const only = <Item>(items: Item[]) => (items.length === 1 ? items[0] : undefined);
+const toggled = <Item>(items: Item[], item: Item) =>
+  items.includes(item) ? items.filter((other) => other !== item) : [...items, item];

@@ -1,5 +1,6 @@
-import { type Participant, type TableEvent, timestampMs, type View, type WatchState } from "facedown-client";
+import { type Participant, type TableEvent, timestampMs, type View } from "facedown-client";
 import { useEffect, useState } from "preact/hooks";
+import { usePage } from "../page.js";
 
 /** All that the page knows of a table. */
 export interface Live {
@@ -15,8 +16,8 @@ export interface Live {
 
 /** Follows a table for as long as the component is shown. */
 export function useTable(participant: Participant, onLost: (error: unknown) => void) {
+  const { setConnected } = usePage();
   const [live, setLive] = useState<Live>();
-  const [connection, setConnection] = useState<WatchState>("connecting");
 
   useEffect(() => {
     const stop = new AbortController();
@@ -26,8 +27,9 @@ export function useTable(participant: Participant, onLost: (error: unknown) => v
       for await (const message of participant.watch({
         fromStart: true,
         signal: stop.signal,
-        onState: setConnection,
+        onState: (state) => state === "reconnecting" && setConnected(false),
       })) {
+        setConnected(true);
         const fresh = view && !message.rewound ? message.events : [];
         events = message.rewound ? message.events : events.concat(message.events);
         view = message.view ?? view;
@@ -36,8 +38,11 @@ export function useTable(participant: Participant, onLost: (error: unknown) => v
       }
     }
     follow().catch(onLost);
-    return () => stop.abort();
+    return () => {
+      stop.abort();
+      setConnected(true);
+    };
   }, [participant]);
 
-  return { live, connection };
+  return live;
 }

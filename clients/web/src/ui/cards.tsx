@@ -1,4 +1,4 @@
-import { Art } from "./art.js";
+import { Art, ICONS } from "./art.js";
 import { t } from "../words/index.js";
 
 /** An entry of the game's glossary. */
@@ -6,13 +6,15 @@ export interface Face {
   key: string;
   name: string;
   description: string;
+  art?: string;
+  /** Drawn on the art. */
   number?: number;
 }
 
 export function Card({ face, withEffect }: { face: Face; withEffect?: boolean }) {
   return (
     <span class={withEffect ? "card with-effect" : "card"} data-key={face.key}>
-      <Art name={face.key} number={face.number} />
+      <Art path={face.art} number={face.number} />
       <b>{face.name}</b>
       {withEffect && <small>{face.description}</small>}
     </span>
@@ -23,9 +25,9 @@ export function Card({ face, withEffect }: { face: Face; withEffect?: boolean })
 export function Minis({ faces }: { faces: Face[] }) {
   return (
     <span class="minis">
-      {faces.map(({ key, name, number }) => (
+      {faces.map(({ key, name, art, number }) => (
         <span class="mini" data-key={key} role="img" aria-label={name} title={name}>
-          <Art name={key} number={number} />
+          <Art path={art} number={number} />
         </span>
       ))}
     </span>
@@ -46,7 +48,7 @@ export function Backs({ count, label = t.cards(count) }: { count: number; label?
 export function SecretTag({ text }: { text: string }) {
   return (
     <span class="tag secret" title={t.secret}>
-      <Art name="lock" />
+      <Art path={ICONS.lock} />
       <span class="unseen">{t.secret}: </span>
       {text}
     </span>

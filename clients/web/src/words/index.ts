@@ -11,6 +11,12 @@ export let language: Language;
 /** The catalogue in use. */
 export let t = en;
 
+/** A game's own words, in the language in use. */
+export const translated =
+  <Words>(catalogues: Record<Language, Words>) =>
+  () =>
+    catalogues[language];
+
 function use(next: Language) {
   language = document.documentElement.lang = next;
   t = LANGUAGES[next];
@@ -27,4 +33,4 @@ function nearest(tag: string): Language | undefined {
   return /^zh\b/i.test(tag) ? "zh-Hans" : undefined;
 }
 
-use([keptLanguage.get() ?? "", ...navigator.languages].map(nearest).find(Boolean) ?? "en");
+use([keptLanguage.get(), ...navigator.languages].map(nearest).find(Boolean) ?? "en");

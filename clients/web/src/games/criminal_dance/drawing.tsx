@@ -1,59 +1,76 @@
 import type { TableEvent } from "facedown-client";
-import { type Board, Card as Kind, type RoundResult } from "facedown-client/criminal-dance";
-import { Card, Minis, SecretTag } from "../../ui/cards.js";
-import { Count, Select } from "../../ui/controls.js";
-import { t } from "../../words/index.js";
-import { retell } from "./replay.js";
+import { type Board, Ending, Card as Kind, type RoundResult, Specials } from "facedown-client/criminal-dance";
+import { Backs, Card, Minis } from "../../ui/cards.js";
 import type { Drawing, Names, Scene } from "../drawing.js";
+import { art } from "./art.js";
+import { retell } from "./replay.js";
+import { words } from "./words.js";
 
 const keyOf = (card: Kind) => `CARD_${Kind[card]}`;
 const facesOf = (cards: Kind[], names: Names) => cards.map((card) => names.face(keyOf(card)));
+const nameOf = (card: Kind, names: Names) => names.face(keyOf(card)).name;
 const happening = ({ kind }: TableEvent) => (kind.case === "criminalDance" ? kind.value.kind : undefined);
 
 export const criminalDance: Drawing = {
+  art,
   cover: ["CARD_DETECTIVE", "CARD_CULPRIT", "CARD_DOG"],
-  rules: () => t.dance.rules,
+  rules: () => words().rules,
   roundPauseSeconds: 7,
 
-  Options: () => (
-    <>
-      <Count label={t.dance.targetScore} name="game.targetScore" max={50} />
-      <Select
-        label={t.dance.specials}
-        name="game.specials"
-        choices={Object.entries(t.dance.specialsChoices)}
-      />
-      <Select label={t.dance.filler} name="game.filler" choices={Object.entries(t.dance.fillerChoices)} />
-    </>
-  ),
+  inPlay(key, { table }) {
+    const options = table?.settings?.game;
+    const specials = options?.case === "criminalDance" ? options.value.specials : undefined;
+    if (specials === Specials.REPLACE) return key !== "CARD_DOG";
+    return specials === Specials.ADD || !["CARD_BOY", "CARD_INSPECTOR"].includes(key);
+  },
+
+  options: () => [
+    { name: "targetScore", label: words().targetScore, type: "number", bounds: { min: 1, max: 50 } },
+    {
+      name: "specials",
+      label: words().specials,
+      type: "select",
+      choices: Object.entries(words().specialsChoices),
+    },
+    { name: "filler", label: words().filler, type: "select", choices: Object.entries(words().fillerChoices) },
+  ],
 
   scene({ game, you }, events, names) {
-    if (game.case !== "criminalDance" || !game.value.board) return { seats: [], hand: [] };
+    if (game.case !== "criminalDance" || !game.value.board || !you) return { seats: [] };
     const { board, secrets } = game.value;
     const hands = board.turnSeat ? undefined : board.lastRound?.hands.map(({ cards }) => cards);
+    const picked = secrets?.picked ? secrets.hand.indexOf(secrets.picked) : -1;
+    const newest = (...kinds: string[]) =>
+      you.learned.findLast((event) => kinds.includes(happening(event)?.case ?? ""))?.text ?? [];
     return {
       ...draw(board, events, names, hands),
-      hand: facesOf(secrets?.hand ?? [], names),
-      secrets: (
-        <>
-          {you?.learned.map((event) => {
-            const kind = happening(event);
-            return (
-              <p>
-                {event.text} {kind?.case === "handSeen" && <Minis faces={facesOf(kind.value.cards, names)} />}
-              </p>
-            );
-          })}
-          {secrets?.picked && <SecretTag text={t.dance.picked(names.face(keyOf(secrets.picked)).name)} />}
-        </>
+      hand: facesOf(secrets?.hand ?? [], names).map((face, index) =>
+        index === picked ? { ...face, note: words().picked } : face,
       ),
+      reminders: [newest("culpritSeen", "handSeen"), newest("handChanged")].flat(),
+      secrets: you.learned.map((event) => {
+        const kind = happening(event);
+        return (
+          <p>
+            {event.text} {kind?.case === "handSeen" && <Minis faces={facesOf(kind.value.cards, names)} />}
+          </p>
+        );
+      }),
     };
   },
 
   replayScene({ game }, events, names) {
-    if (game.case !== "criminalDance" || !game.value.board) return { seats: [], hand: [] };
+    if (game.case !== "criminalDance" || !game.value.board) return { seats: [] };
     const { board, hands } = retell(game.value.board, events);
     return draw(board, events, names, hands);
+  },
+
+  startsRound: (event) => happening(event)?.case === "roundStarted",
+
+  moment(event, _view, _events, names) {
+    const kind = happening(event);
+    if (kind?.case !== "roundEnded") return undefined;
+    return { title: words().result(kind.value.round), body: <Result result={kind.value} names={names} /> };
   },
 
   gesture({ action }) {
@@ -63,29 +80,32 @@ export const criminalDance: Drawing = {
     return { card: keyOf(kind.value.card), seats: kind.value.target ? [kind.value.target] : [] };
   },
 
-  flights(event) {
+  flights(event, names) {
     const kind = happening(event);
     if (kind?.case === "played" || kind?.case === "discarded") {
-      return [{ from: kind.value.seat, to: 0, what: keyOf(kind.value.card) }];
+      return [{ from: kind.value.seat, to: 0, what: <Minis faces={facesOf([kind.value.card], names)} /> }];
     }
     if (kind?.case !== "cardsMoved") return [];
-    const what = kind.value.cause === Kind.DOG ? keyOf(Kind.DOG) : "back";
-    return kind.value.transfers.map(({ giver, receiver }) => ({ from: giver, to: receiver, what }));
+    const { cause, transfers } = kind.value;
+    return transfers.map(({ giver, receiver }) => ({
+      from: giver,
+      to: receiver,
+      what: cause === Kind.DOG ? <Minis faces={facesOf([cause], names)} /> : <Backs count={1} />,
+    }));
   },
 
   bars: ({ game }) =>
     game.case === "criminalDance"
-      ? [{ label: t.dance.culprit, art: keyOf(Kind.CULPRIT), chances: game.value.culprit }]
+      ? [{ label: words().culprit, art: art.CARD_CULPRIT, chances: game.value.culprit }]
       : [],
 };
 
 function draw(board: Board, events: TableEvent[], names: Names, openHands?: Kind[][]): Scene {
+  const w = words();
   const last = events.map(happening).findLast((kind) => kind?.case === "played")?.value;
   const plays = board.seats.flatMap(({ played }) => played).length;
-  const result = board.lastRound && <Result result={board.lastRound} names={names} />;
-  const nameOf = (card: Kind) => names.face(keyOf(card)).name;
   return {
-    status: <p>{t.dance.status(board.round, board.targetScore)}</p>,
+    status: <p>{w.status(board.round, board.targetScore)}</p>,
     centre: last && (
       <div class="arrives" key={`${board.round}.${plays}`}>
         <Card face={names.face(keyOf(last.card))} />
@@ -101,45 +121,43 @@ function draw(board: Board, events: TableEvent[], names: Names, openHands?: Kind
           </span>
           <span class="discarded">
             <Minis
-              faces={facesOf(discarded, names).map((face) => ({ ...face, name: t.dance.dropped(face.name) }))}
+              faces={facesOf(discarded, names).map((face) => ({ ...face, name: w.dropped(face.name) }))}
             />
           </span>
-          {accomplice && <span class="tag danger">{nameOf(Kind.ACCOMPLICE)}</span>}
-          {board.inspectorHolder === seat && <span class="tag">{t.dance.holds(nameOf(Kind.INSPECTOR))}</span>}
+          {accomplice && <span class="tag danger">{nameOf(Kind.ACCOMPLICE, names)}</span>}
+          {board.inspectorHolder === seat && (
+            <span class="tag">{w.holds(nameOf(Kind.INSPECTOR, names))}</span>
+          )}
           {board.inspectorOn === seat && (
-            <span class="tag marked">{t.dance.watchedBy(nameOf(Kind.INSPECTOR))}</span>
+            <span class="tag marked">{w.watchedBy(nameOf(Kind.INSPECTOR, names))}</span>
           )}
         </>
       ),
     })),
-    hand: [],
-    // The server opens each round with the First Discoverer, so one play is no sign that people have moved on.
-    result: board.lastRound && {
-      title: t.dance.result(board.lastRound.round),
-      isNews: plays <= 1,
-      body: result,
-    },
     ending: board.lastRound && headline(board.lastRound, names),
   };
 }
 
-function headline({ escaped, culprit, catcher, inspector }: RoundResult, { player }: Names) {
-  return escaped
-    ? t.dance.escaped(player(culprit))
-    : t.dance.caught(player(catcher || inspector), player(culprit));
+function headline({ escaped, ending, culprit, catcher, inspector }: RoundResult, names: Names) {
+  if (escaped) return words().escaped(names.player(culprit));
+  const card = !catcher ? Kind.INSPECTOR : ending === Ending.DOG ? Kind.DOG : Kind.DETECTIVE;
+  return words().caught(names.player(catcher || inspector), nameOf(card, names), names.player(culprit));
 }
 
 function Result({ result, names }: { result: RoundResult; names: Names }) {
+  const w = words();
+  const { inspector, culprit, accomplices, hands, totals } = result;
   return (
     <>
       <p class="headline">{headline(result, names)}</p>
+      {inspector > 0 && <p>{w.inspected(names.player(inspector), result.points[inspector - 1] ?? 0)}</p>}
       <table>
         <thead>
           <tr>
-            <th>{t.player}</th>
-            <th>{t.cardsLeft}</th>
-            <th>{t.dance.points}</th>
-            <th>{t.dance.total}</th>
+            <th>{w.player}</th>
+            <th>{w.cardsLeft}</th>
+            <th>{w.points}</th>
+            <th>{w.total}</th>
           </tr>
         </thead>
         <tbody>
@@ -147,16 +165,16 @@ function Result({ result, names }: { result: RoundResult; names: Names }) {
             <tr>
               <th scope="row">
                 <bdi>{names.player(index + 1)}</bdi>{" "}
-                {result.culprit === index + 1 && <span class="tag danger">{t.dance.culprit}</span>}{" "}
-                {result.accomplices.includes(index + 1) && (
-                  <span class="tag danger">{names.face(keyOf(Kind.ACCOMPLICE)).name}</span>
+                {culprit === index + 1 && <span class="tag danger">{w.culprit}</span>}{" "}
+                {accomplices.includes(index + 1) && (
+                  <span class="tag danger">{nameOf(Kind.ACCOMPLICE, names)}</span>
                 )}
               </th>
               <td>
-                <Minis faces={facesOf(result.hands[index]?.cards ?? [], names)} />
+                <Minis faces={facesOf(hands[index]?.cards ?? [], names)} />
               </td>
               <td>{points ? `+${points}` : 0}</td>
-              <td>{result.totals[index]}</td>
+              <td>{totals[index]}</td>
             </tr>
           ))}
         </tbody>

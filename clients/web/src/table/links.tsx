@@ -1,13 +1,32 @@
 import { useRef, useState } from "preact/hooks";
 import { encode } from "uqr";
-import { HOME } from "../page.js";
+import { invitationLink, seatLink } from "../route.js";
+import { Action, DialogButton } from "../ui/controls.js";
 import { t } from "../words/index.js";
+import { useRoom } from "./room-context.js";
 
 const ONLY_THIS_COMPUTER = /^(127\.[\d.]+|0\.0\.0\.0|\[::1?\]|(.+\.)?localhost)$/.test(location.hostname);
 
-export function Invite({ code }: { code: string }) {
-  // In the hash, the code reaches no server's log.
-  const link = `${HOME}#join=${code}`;
+export function Invite() {
+  const { joinCode } = useRoom().you;
+  return <SharedLink link={invitationLink(joinCode)} label={t.invitationLink} code={joinCode} />;
+}
+
+export function ContinueElsewhere() {
+  const { you, participant } = useRoom();
+  if (!you.seat && !you.host) return null;
+  return (
+    <DialogButton label={t.continueElsewhere}>
+      <p class="note warning">{t.seatLinkWarning}</p>
+      <details>
+        <summary>{t.showLink}</summary>
+        <SharedLink link={seatLink(participant)} label={t.seatLink} />
+      </details>
+    </DialogButton>
+  );
+}
+
+function SharedLink({ link, label, code }: { link: string; label: string; code?: string }) {
   const field = useRef<HTMLInputElement>(null);
   const [copied, setCopied] = useState("");
 
@@ -23,16 +42,15 @@ export function Invite({ code }: { code: string }) {
     <div class="invite">
       <QrCode text={link} />
       <div>
-        <p class="muted">{t.joinCode}</p>
-        <p class="code">{code}</p>
+        {code && <p class="code">{code}</p>}
         <div class="row">
-          <input ref={field} readOnly aria-label={t.link} value={link} />
-          <button onClick={copy}>{copied === link ? t.copied : t.copy}</button>
+          <input ref={field} readOnly aria-label={label} value={link} />
+          <Action run={copy}>{copied === link ? t.copied : t.copy}</Action>
         </div>
       </div>
       {ONLY_THIS_COMPUTER && (
         <p class="note">
-          {t.loopback} <code>make run ARGS="--host 0.0.0.0"</code>
+          {t.loopback} <code>facedown serve --host 0.0.0.0</code>
         </p>
       )}
     </div>

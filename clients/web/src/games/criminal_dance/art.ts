@@ -1,0 +1,20 @@
+import { circle } from "../../ui/art.js";
+
+export const art = {
+  CARD_FIRST_DISCOVERER:
+    "M24 3l5 7 9-2-1 9 8 4-6 6 3 9-9 1-4 8-6-6-8 4-2-9-9-3 6-7-4-8 9-1 2-9z M24 16v10 M24 32v.1",
+  CARD_CULPRIT:
+    "M5 20h38 M12 20l3-14 9 3 9-3 3 14 M8 27q9-3 16 1 7-4 16-1-1 14-9 14-4 0-7-5-3 5-7 5-8 0-9-14z M14 32l5 2 M34 32l-5 2",
+  CARD_ALIBI: `${circle(24, 28, 16)} M24 18v10l7 4 M19 5h10 M24 5v7`,
+  CARD_ACCOMPLICE: `${circle(14, 19, 8)} ${circle(34, 19, 8)} M4 16h40 M2 42q1-10 12-10 7 0 10 6 3-6 10-6 11 0 12 10z`,
+  CARD_DETECTIVE: `${circle(20, 20, 14)} M30 30l13 13 M12 19q1-6 7-7`,
+  CARD_WITNESS: `M3 26q21-24 42 0-21 22-42 0z ${circle(24, 25, 6)} M24 5v4 M9 9l3 4 M39 9l-3 4`,
+  CARD_BYSTANDER: `${circle(24, 15, 9)} M8 43q1-14 16-14t16 14z`,
+  CARD_DOG: `M24 24q6 0 11 10 3 9-6 8-5-2-10 0-9 1-6-8 5-10 11-10z ${circle(8, 23, 4)} ${circle(17, 11, 4.5)} ${circle(31, 11, 4.5)} ${circle(40, 23, 4)}`,
+  CARD_EXCHANGE: "M7 21a17 17 0 0 1 32-5 M40 6v11H29 M41 27a17 17 0 0 1-32 5 M8 42V31h11",
+  CARD_RUMOR: "M4 7h28v19H17l-7 7v-7H4z M37 17h7v19h-5v7l-8-7H20v-5 M11 17q3-4 7 0t7 0",
+  CARD_TRADE: "M6 15h34 M32 7l8 8-8 8 M42 33H8 M16 25l-8 8 8 8",
+  CARD_BOY: "M9 21a14 15 0 0 1 28 0z M37 21h8 M10 21v6a13 14 0 0 0 26 0v-6 M18 28v1 M28 28v1 M19 34q4 3 8 0",
+  CARD_INSPECTOR:
+    "M24 4l17 6v14q0 14-17 21Q7 38 7 24V10z M24 14l3 7 7 .5-5.5 5 2 7-6.5-4-6.5 4 2-7-5.5-5 7-.5z",
+};

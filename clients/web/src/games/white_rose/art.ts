@@ -1,0 +1,17 @@
+import { Crystal } from "facedown-client/white-rose";
+
+export const CRYSTAL = "M24 3l16 11v20L24 45 8 34V14z";
+
+export const art = {
+  CARD_ROSE:
+    "M12 9q8 2 12 9 4-7 12-9 3 21-12 21T12 9z M17 11q1-7 7-7t7 7 M24 18q5 6 0 12v15 M24 41q2-8 12-7-3 8-12 7z M24 38q-3-5-10-4",
+  CARD_BISHOP: "M24 4q18 14 12 33H12Q6 18 24 4z M12 37v6h24v-6 M24 16v14 M18 22h12",
+  CARD_BELIEVER: "M24 4q8 9 4 13-4 3-8 0-4-4 4-13z M24 19v5 M17 24h14v18H17z M9 42h30 M26 24v7",
+  CARD_GHOST: "M9 43V21a15 16 0 0 1 30 0v22l-6-5-5 5-4-5-4 5-5-5z M19 19v4 M29 19v4",
+  CARD_DOUBLE_BLADE:
+    "M5 5l8 2 23 24-5 5L7 13z M27 40l13-13 M34 34l9 9 M43 5l-8 2-9 9 M43 5l-2 8-9 9 M17 26l-5 5 5 5 5-5 M8 27l13 13 M14 34l-9 9",
+  CARD_GREAT_BLADE: "M24 2l7 8v22H17V10z M24 11v15 M10 32h28 M24 32v11 M20 45h8",
+  CARD_DARK_BLADE:
+    "M42 5q1 19-18 28l-5-5Q34 21 42 5z M14 24l14 14 M20 32L8 43 M15 4a8 8 0 1 0 7 11 8 8 0 0 1-7-11z",
+  ...Object.fromEntries(Object.keys(Crystal).map((name) => [`CRYSTAL_${name}`, CRYSTAL])),
+};

@@ -1,0 +1,68 @@
+// The tables that this browser has a place at, as the server sees them now.
+import { type Reason, TableStatus, type View } from "facedown-client";
+import { impatientClient } from "./page.js";
+import { forgetPlace, keepPlace, type KeptPlace, keptPlace, keptPlaces, type Place } from "./storage.js";
+import { reasonOf } from "./ui/problems.js";
+
+const FINISHED_KEPT = 20;
+const GONE: (Reason | undefined)[] = ["TABLE_NOT_FOUND", "REMOVED_FROM_TABLE", "BAD_TOKEN"];
+
+export interface YourTable {
+  place: KeptPlace;
+  /** Unset while the server cannot show it. */
+  view?: View;
+}
+
+/** Only the server's word that a place is gone makes the page forget one at an unfinished table. */
+export const isGone = (error: unknown) => GONE.includes(reasonOf(error));
+
+export function remember(place: Place, { table, you }: View) {
+  const codes = new Set(keptPlace(place)?.codes);
+  if (you?.joinCode) codes.add(you.joinCode);
+  keepPlace(place, { gameId: table?.gameId, codes: [...codes] });
+}
+
+/** Newest first, with any rematch that was opened while the visitor was elsewhere. */
+export async function yourTables(): Promise<YourTable[]> {
+  const views = new Map<string, View>();
+  const keyOf = ({ tableId, token }: Place) => tableId + token;
+
+  async function look(place: Place) {
+    const view = await impatientClient()
+      .resume(place.tableId, place.token)
+      .getView()
+      .then(
+        (reply) => reply.view,
+        (error) => void (isGone(error) && forgetPlace(place)),
+      );
+    if (!view?.table) return;
+    views.set(keyOf(place), view);
+    remember(place, view);
+    const rematch = { tableId: view.table.rematchTableId, token: place.token };
+    if (rematch.tableId && !keptPlace(rematch)) await look(rematch);
+  }
+
+  await Promise.all(keptPlaces().map(look));
+  const finished = keptPlaces().filter((at) => views.get(keyOf(at))?.table?.status === TableStatus.FINISHED);
+  finished.slice(FINISHED_KEPT).forEach(forgetPlace);
+  return keptPlaces().map((place) => ({ place, view: views.get(keyOf(place)) }));
+}
+
+/** The place that the visitor already has where this invitation leads, at its latest rematch. */
+export async function placeFor(invitation: string): Promise<Place | undefined> {
+  // People type a code in any case, or paste the whole link.
+  const letters = (text: string) =>
+    text
+      .normalize("NFKC")
+      .toUpperCase()
+      .replace(/.*=|[^A-Z0-9]/g, "");
+  const tables = await yourTables();
+  let found = tables.find(({ place }) => place.codes?.some((code) => letters(code) === letters(invitation)));
+  while (found?.view?.table?.rematchTableId) {
+    const { place, view } = found;
+    found = tables.find(
+      (at) => at.place.tableId === view.table?.rematchTableId && at.place.token === place.token,
+    );
+  }
+  return found?.place;
+}

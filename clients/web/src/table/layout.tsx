@@ -1,0 +1,65 @@
+import type { TableEvent } from "facedown-client";
+import type { ComponentChildren } from "preact";
+import { useEffect, useState } from "preact/hooks";
+import { Art, ICONS } from "../ui/art.js";
+import { HomeButton } from "../ui/masthead.js";
+import { t } from "../words/index.js";
+import { Log } from "./log.js";
+import { Menu } from "./menu.js";
+import { useRoom } from "./room-context.js";
+import { RulesButton } from "./rules.js";
+
+interface Props {
+  felt: ComponentChildren;
+  dock: ComponentChildren;
+  notes: ComponentChildren;
+  log: TableEvent[];
+  /** Set while the viewer needs the table, to a value that changes with each new need. */
+  needsFelt?: string;
+}
+
+/**
+ * One screen that never scrolls. On a phone the notes and the log open over the felt, and leave the dock in
+ * view; a wider screen has them at the side.
+ */
+export function Layout({ felt, dock, notes, log, needsFelt }: Props) {
+  const { view, you, game } = useRoom();
+  const [panel, setPanel] = useState<"notes" | "log">();
+  const toggle = (name: typeof panel) => ({
+    class: "opens-panel",
+    "aria-pressed": panel === name,
+    onClick: () => setPanel(panel === name ? undefined : name),
+  });
+
+  useEffect(() => {
+    const typing = document.querySelector<HTMLInputElement>(".log input:focus")?.value;
+    if (needsFelt && !typing) setPanel(undefined);
+  }, [needsFelt]);
+
+  return (
+    <div class="game" data-game={game.id} data-panel={panel}>
+      <header class="toolbar">
+        <HomeButton />
+        <h1>
+          {!you.seat && <span class="tag">{t.watching}</span>} {game.name}
+        </h1>
+        <button aria-label={t.notes} {...toggle("notes")}>
+          <Art path={ICONS.lock} />
+        </button>
+        <button aria-label={t.log} {...toggle("log")}>
+          <Art path={ICONS.speech} />
+        </button>
+        <RulesButton game={game} view={view} />
+        <Menu />
+      </header>
+      <div class="stage">{felt}</div>
+      {dock}
+      <div class="aside">
+        <div class="notes" tabIndex={0} role="group" aria-label={t.notes}>
+          {notes}
+        </div>
+        <Log events={log} onSay={() => needsFelt && setPanel(undefined)} />
+      </div>
+    </div>
+  );
+}
