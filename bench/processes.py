@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 BENCH = Path(__file__).parent
+OUR_VENV = Path(sys.prefix)
 
 
 @dataclass(frozen=True)
@@ -53,12 +54,12 @@ def redis_url(store: Process) -> str:
 
 
 @contextmanager
-def facedown(store: Process | None) -> Iterator[Process]:
+def facedown(store: Process | None, venv: Path = OUR_VENV) -> Iterator[Process]:
     """No sandbox: the rate limits are counted, though set out of reach."""
     with tempfile.TemporaryDirectory() as folder:
         flags = "serve --grpc-port 0 --http-port 0 --log-level warning --max-creates-per-minute 1000000"
         kept = ["--redis", redis_url(store)] if store else ["--data", f"{folder}/tables.db"]
-        command = [str(Path(sys.executable).with_name("facedown")), *flags.split(), *kept]
+        command = [str(venv / "bin/facedown"), *flags.split(), *kept]
         with _started(command, r"HTTP +http://(\S+)\n +gRPC +(\S+)\n") as (pid, found):
             yield Process(
                 pid,
@@ -75,6 +76,7 @@ def peer(store: Process) -> Iterator[Process]:
 
 
 @contextmanager
-def floor(update_bytes: int) -> Iterator[Process]:
-    with _started([sys.executable, "-m", "bench.floor", str(update_bytes)], r"PORT (\d+)") as (pid, found):
+def floor(update_bytes: int, venv: Path) -> Iterator[Process]:
+    command = [str(venv / "bin/python"), "-m", "bench.floor", str(update_bytes)]
+    with _started(command, r"PORT (\d+)") as (pid, found):
         yield Process(pid, {"grpc": f"127.0.0.1:{found[1]}"})

@@ -6,6 +6,7 @@ import sys
 from collections import defaultdict
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
+from pathlib import Path
 
 from bench import processes
 from bench.load import Figures, Load
@@ -57,16 +58,16 @@ RATIOS = [
 """Each is taken within a round, since the machine's own speed drifts."""
 
 
-def measure(name: str, seconds: float, results: dict[str, list[Figures]]) -> Figures:
+def measure(name: str, venv: Path, seconds: float, results: dict[str, list[Figures]]) -> Figures:
     row = ROWS[name]
     with ExitStack() as stack:
         store = stack.enter_context(processes.redis()) if row.on_redis else None
         if name == PEER and store:
             servers = [processes.peer(store)]
         elif name == FLOOR:
-            servers = [processes.floor(round(results[GRPC][-1]["update_bytes"]))]
+            servers = [processes.floor(round(results[GRPC][-1]["update_bytes"]), venv)]
         else:
-            servers = [processes.facedown(store) for _ in range(row.replicas)]
+            servers = [processes.facedown(store, venv) for _ in range(row.replicas)]
         load = replace(
             row.load, seconds=seconds, warm_up=min(row.load.warm_up, seconds), paced_rate=PACED_RATE
         )
@@ -87,13 +88,13 @@ def report(results: dict[str, list[Figures]]) -> None:
         print(f"| {name} | {' | '.join(cells)} |")
 
 
-def report_ratios(results: dict[str, list[Figures]]) -> None:
+def report_ratios(results: dict[str, list[Figures]], ratios: list[tuple[str, str]]) -> None:
     def ratio(row: str, figure: str, base: str, base_figure: str) -> str:
         rounds = zip(results[row], results[base], strict=True)
         return spread([one[figure] / other[base_figure] for one, other in rounds], 2)
 
     print("\n| Ratio | CPU per action | p99 |\n|---|---|---|")
-    for row, base in RATIOS:
+    for row, base in ratios:
         if row in results and base in results:
             cells = [ratio(row, figure, base, figure) for figure in ("server_us", "p99_ms")]
             print(f"| {row} ÷ {base} | {' | '.join(cells)} |")
@@ -106,18 +107,33 @@ def main() -> None:
     parser.add_argument("--rounds", type=int, default=9)
     parser.add_argument("--seconds", type=float, default=4, help="for each phase of each row")
     parser.add_argument("--row", action="append", choices=ROWS, help="repeatable; all if not given")
+    parser.add_argument(
+        "--against",
+        action="append",
+        type=Path,
+        default=[],
+        metavar="VENV",
+        help="repeatable; also serves each row from there, as with another Python or another version",
+    )
     arguments = parser.parse_args()
     wanted = set(arguments.row or ROWS)
     if FLOOR in wanted:
         wanted.add(GRPC)
 
+    runs, ratios = {}, list(RATIOS)
+    for name in filter(wanted.__contains__, ROWS):
+        runs[name] = name, processes.OUR_VENV
+        for venv in arguments.against if name != PEER else ():
+            runs[f"{name} in {venv}"] = name, venv.absolute()
+            ratios.append((name, f"{name} in {venv}"))
+
     results: dict[str, list[Figures]] = defaultdict(list)
     for number in range(1, arguments.rounds + 1):
-        for name in filter(wanted.__contains__, ROWS):
-            results[name].append(measure(name, arguments.seconds, results))
-            print(f"Round {number}, {name}: {results[name][-1]['server_us']:.0f} µs", file=sys.stderr)
+        for title, (name, venv) in runs.items():
+            results[title].append(measure(name, venv, arguments.seconds, results))
+            print(f"Round {number}, {title}: {results[title][-1]['server_us']:.0f} µs", file=sys.stderr)
     report(results)
-    report_ratios(results)
+    report_ratios(results, ratios)
 
 
 if __name__ == "__main__":
