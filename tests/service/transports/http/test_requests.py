@@ -81,7 +81,7 @@ MISTAKES = [
         b'{"settings": {"rig": {"whiteRose": {"roles": [1, null]}}}}',
         "settings.rig.whiteRose.roles[1] must be",
     ),
-    (b'{\n"playerName": "Ann",\n}', "at line 3, column 1"),
+    (b'{\n"playerName": "Ann"\n]', "at line 3, column 1"),
     (b"playerName=Ann", "is not JSON"),
     (b"{} {}", "is not JSON"),
     (b"[]", "must be a JSON object"),
