@@ -17,6 +17,7 @@ from facedown_service.base.errors import ApiError
 from facedown_service.transports import codec
 from facedown_service.transports.credentials import credentials_of, forwarded_address
 from facedown_service.transports.grpc import reflection
+from facedown_service.transports.grpc.batching import Batcher
 from facedown_service.transports.grpc.health import Health
 from facedown_service.transports.grpc.unread import LARGE_BYTES, UnreadReplies
 from facedown_service.views.parts import to_binary
@@ -50,6 +51,7 @@ class GrpcServer:
     def __init__(self, dispatcher: Dispatcher, config: Config) -> None:
         self._dispatcher = dispatcher
         self._config = config
+        self._batcher = Batcher()
         self._server = grpc.aio.server(options=list(_OPTIONS.items()))
 
         handlers = {method.name: self._handler(method) for method in METHODS}
@@ -84,6 +86,7 @@ class GrpcServer:
         unread = UnreadReplies(self._dispatcher, self._config.limits.calls)
 
         async def call(data: bytes, context: Context) -> bytes:
+            await self._batcher.join()
             try:
                 with codec.reading(method):
                     unread.check_room()
