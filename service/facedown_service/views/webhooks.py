@@ -45,7 +45,8 @@ def _webhook(kind: str, table: Table, time: int) -> Webhook:
 
 
 def _history(table: Table, entries: Sequence[Entry], seat: Seat) -> list[TableEvent]:
-    narrator = narrator_for(table.game, table.settings.webhooks.language)
+    language = table.settings.webhooks.language
+    narrator = narrator_for(table.game, language) if language else None  # Only text needs the game.
     seen = (event for entry in entries for event in events.seen_by(seat, entry, table.names, narrator))
     return [TableEvent.FromString(event) for event in seen]
 

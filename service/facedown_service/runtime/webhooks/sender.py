@@ -7,7 +7,7 @@ from collections.abc import Callable
 from contextlib import suppress
 
 from facedown.v1.webhook_pb2 import Webhook
-from facedown_engine import Catalog
+from facedown_engine import Catalog, GameUnavailable
 from facedown_service.base import metrics
 from facedown_service.base.clock import Clock
 from facedown_service.base.errors import ApiError
@@ -127,8 +127,8 @@ class Sender:
             await self._receiver.post(post.id, self._to_json(post.webhook))
         except NotDelivered as error:
             self._warn(table_id, str(error))
-        except ApiError:
-            self._warn(table_id, "this replica lacks the table's game or format")
+        except (ApiError, GameUnavailable):
+            self._warn(table_id, "this replica cannot read the table, or run its game")
         except Exception:
             log.exception("A webhook could not be made, and will be tried again", extra={"table": table_id})
         else:

@@ -12,6 +12,7 @@ from aiohttp import web
 from standardwebhooks import Webhook as Verifier
 from standardwebhooks import WebhookVerificationError
 
+from facedown_engine import GAMES, Catalog
 from facedown_service.base import metrics
 from facedown_service.runtime.webhooks import receiver as posting
 from facedown_service.runtime.webhooks import sender
@@ -162,6 +163,20 @@ async def test_another_replica_takes_over_within_20_seconds(receiver, clock, red
         await receiver.until(bool)
     assert sender.LEASE_MS + sender.POLL_MS < 20_000
     assert receiver.events[0] == receiver.posts[0].data.events[0]
+
+
+async def test_without_its_game_only_a_table_that_wants_text_must_wait(receiver, clock, tmp_path, caplog):
+    shared = {"clock": clock, "data_file": tmp_path / "tables.db"}
+    receiver.status = 500
+    async with posting_to(receiver, **shared) as api:
+        plain, *_ = await api.rigged(webhooks={})
+        worded, *_ = await api.rigged(webhooks={"language": "en"})
+    receiver.status = 204
+    async with posting_to(receiver, games=Catalog([GAMES["white_rose"]]), **shared):
+        await running_until(clock, lambda: receiver.delivered and "run its game" in caplog.text)
+    assert {post.data.record.table.id for post in receiver.delivered} == {plain.table_id}
+    async with posting_to(receiver, **shared):
+        await running_until(clock, lambda: receiver.delivered[-1].data.record.table.id == worded.table_id, 60)
 
 
 async def test_no_redirect_or_proxy_gets_a_post_and_the_log_has_no_address(receiver, monkeypatch, caplog):
