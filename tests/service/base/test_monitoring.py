@@ -64,7 +64,8 @@ async def test_a_run_is_counted_and_logged_and_leaves_no_secret():
     assert not re.search(rf"\b({'|'.join(cards)})\b|CARD_|access_token", log, re.IGNORECASE)
     assert not [secret for secret in run.credentials + run.secrets if secret in log + exported]
     assert not [secret for secret in run.credentials if secret.encode() in stored]
-    assert all(key.endswith(b":shard") for key in lasting)
+    # These are one to a shard, and the index's rows are swept.
+    assert {key.rpartition(b":")[2] for key in lasting} <= {b"shard", b"index", b"index-expiry"}
 
     samples = [sample for family in text_string_to_metric_families(exported) for sample in family.samples]
 
