@@ -47,17 +47,19 @@ class _Alarm:
     def __init__(self, clock: Clock) -> None:
         self._clock = clock
         self._rung = asyncio.Event()
-        self._pending: tuple[int, Timer] | None = None
+        self._pending: tuple[float, Timer] | None = None
 
     def set(self, at: int) -> None:
-        if self._pending:
-            if self._pending[0] <= at:
-                return
-            self._pending[1].cancel()
         wait_ms = at - self._clock.now()
         # A timer may fire a fraction of a millisecond early.
         delay = (wait_ms + 1) / 1000 if wait_ms > 0 else 0
-        self._pending = at, self._clock.call_later(delay, self._rung.set)
+        # Compared on the steady clock, or a timer that was set by a wrong one would never be replaced.
+        rings_at = self._clock.monotonic() + delay
+        if self._pending:
+            if self._pending[0] <= rings_at:
+                return
+            self._pending[1].cancel()
+        self._pending = rings_at, self._clock.call_later(delay, self._rung.set)
 
     async def wait(self) -> None:
         await self._rung.wait()

@@ -6,6 +6,7 @@ from typing import Any
 from facedown.v1.table_pb2 import TableEvent
 from facedown.v1.webhook_pb2 import Webhook
 from facedown_engine import SPECTATOR, Game, Seat, envelope
+from facedown_engine.text import nearest
 from facedown_service.table.messages import set_time
 from facedown_service.table.model import Entry, Table
 from facedown_service.table.permissions import Viewer
@@ -44,8 +45,13 @@ def _webhook(kind: str, table: Table, time: int) -> Webhook:
     return webhook
 
 
+def _language(table: Table) -> str:
+    tag = table.settings.webhooks.language
+    return tag and nearest(tag)
+
+
 def _history(table: Table, entries: Sequence[Entry], seat: Seat) -> list[TableEvent]:
-    language = table.settings.webhooks.language
+    language = _language(table)
     narrator = narrator_for(table.game, language) if language else None  # Only text needs the game.
     seen = (event for entry in entries for event in events.seen_by(seat, entry, table.names, narrator))
     return [TableEvent.FromString(event) for event in seen]
@@ -66,7 +72,7 @@ def _whisper(
     asked = decision and any(decision.id == decision_id(e.version, e.stamp, seat) for e in entries)
     if not (dealt or told or asked):
         return None
-    view = rendering.message(Viewer(player.id, seat), table.settings.webhooks.language)
+    view = rendering.message(Viewer(player.id, seat), _language(table))
     return Webhook.Whisper(
         player_id=player.id,
         user_id=player.user_id,

@@ -18,6 +18,7 @@ from tests.support.redis import redis_server
 from tests.support.servers import clean_environment, serve
 from tests.support.tools import FACEDOWN
 from tests.support.transports import http_client
+from tests.support.waiting import eventually
 
 
 def errors_in(log):
@@ -68,7 +69,8 @@ async def test_a_replica_whose_clock_jumps_writes_nothing_until_it_is_right(redi
             await store.renew_leases("r", {table.table_id: {"p1": now()}})
             assert await store.load(table.table_id)
         assert dump() == before
-        assert store.problem is None
+        assert store.problem, "A draft that is under way may bear the wrong time."
+        await eventually(lambda: store.problem is None)
         await committed(store, after(table))
 
 

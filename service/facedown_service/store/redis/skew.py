@@ -4,6 +4,8 @@ import time
 
 TOLERANCE_MS = 5_000
 _LONGEST_SAMPLE_MS = 1_000
+_SETTLE_MS = 1_000
+"""A clock that has been put right still counts as wrong for this long: a draft may bear the wrong time."""
 
 
 def steady_ms() -> int:
@@ -15,6 +17,7 @@ class Skew:
 
     def __init__(self) -> None:
         self._offset: int | None = None
+        self._problem, self._wrong_until = "", 0
 
     def sample(self, redis_time: int, asked_at: int) -> None:
         """A slow answer says too little of when it was given."""
@@ -25,8 +28,10 @@ class Skew:
     def problem(self) -> str | None:
         if self._offset is None:
             return None
-        ahead = time.time_ns() // 1_000_000 - steady_ms() - self._offset
-        if abs(ahead) <= TOLERANCE_MS:
-            return None
-        way = "ahead of" if ahead > 0 else "behind"
-        return f"This replica's clock is {abs(ahead) // 1000} s {way} Redis's. It will write nothing."
+        steady = steady_ms()
+        ahead = time.time_ns() // 1_000_000 - steady - self._offset
+        if abs(ahead) > TOLERANCE_MS:
+            gap = f"{abs(ahead) // 1000} s {'ahead of' if ahead > 0 else 'behind'}"
+            self._problem = f"This replica's clock is {gap} Redis's. It will write nothing."
+            self._wrong_until = steady + _SETTLE_MS
+        return self._problem if steady < self._wrong_until else None

@@ -26,7 +26,7 @@ async def test_a_backend_hears_a_spectators_events_then_the_result_then_the_dele
     where = {"redis_url": shared_redis.url, "redis_prefix": f"{uuid4()}:"} if store == "redis" else {}
     async with posting_to(receiver, **where) as api:
         await api.finished()
-        ada, *_ = await api.finished(webhooks={"language": "zh-Hant"})
+        ada, *_ = await api.finished(webhooks={"language": "zh-TW"})
         history, table = await (await api.spectate(ada)).events(language="zh-Hant"), await ada.table()
         await ada.call("DeleteTable")
         await receiver.until(lambda post: post.type == "table.deleted")
