@@ -10,7 +10,9 @@ module.exports = class FacedownTable extends WatchedTable {
     for (const seat of this.seats) seat.hangUp?.();
     this.latest = [];
 
-    const created = await host.call('CreateTable', { settings: { gameId: game }, playerName: 'Player 1' });
+    // The default game is asked for in the way that every version knows, so that versions can be compared.
+    const settings = game === 'criminal_dance' ? { [game]: {} } : { gameId: game };
+    const created = await host.call('CreateTable', { settings, playerName: 'Player 1' });
     this.id = created.tableId;
     host.token = created.token;
     for (const [n, guest] of guests.entries()) {

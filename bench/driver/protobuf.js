@@ -1,6 +1,6 @@
 // Just enough protobuf for the driver, which reads four fields of an update and skips the rest.
 const REQUEST_FIELDS = {
-  CreateTable: { settings: 1, playerName: 2, gameId: 7 },
+  CreateTable: { settings: 1, playerName: 2, gameId: 7, criminal_dance: 10 },
   JoinTable: { joinCode: 1, playerName: 2 },
   StartGame: { tableId: 1 },
   Act: { tableId: 1, decisionId: 2, choiceKey: 4, language: 6 },
