@@ -141,7 +141,7 @@ class Connection(HttpToolsProtocol):
         self._write(b"%s%stransfer-encoding: chunked\r\n\r\n" % (STATUS_LINE[200], b"".join(lines)))
 
     def write_chunk(self, data: bytes) -> None:
-        self._write(b"%x\r\n%s\r\n" % (len(data), data))
+        self.loop.call_soon(self._write, b"%x\r\n%s\r\n" % (len(data), data))
 
     def check_deadlines(self, now: float) -> None:
         if now <= self.read_by and now <= self.write_by:

@@ -32,7 +32,7 @@ class ClientGone(Exception):
 
 
 class Outlet(Protocol):
-    """What ASGI lacks: writing to the connection at once, without waking the request's task."""
+    """What ASGI lacks: writing to the connection without waking the request's task."""
 
     @property
     def has_room(self) -> bool: ...
@@ -43,7 +43,8 @@ class Outlet(Protocol):
     def start_chunks(self, headers: Iterable[Header]) -> None:
         """Begins a reply with status 200."""
 
-    def write_chunk(self, data: bytes) -> None: ...
+    def write_chunk(self, data: bytes) -> None:
+        """Writes in the loop's next turn: system calls between one view and the next slow both down."""
 
 
 class Head:

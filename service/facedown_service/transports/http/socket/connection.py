@@ -62,9 +62,11 @@ class Socket(asyncio.Protocol):
         transport.resume_reading()
 
     def send(self, opcode: Opcode, message: bytes) -> None:
-        """A player's own move reaches their watch just before its answer, so the two share one write."""
+        """Writes in the loop's next turn: system calls between one view and the next slow both down."""
         if not self._open:
             return
+        if not self._unsent:
+            self._loop.call_soon(self._write)
         size = len(message)
         if size < 126:
             self._unsent += _SHORT_HEADER(_FINAL | opcode, size) + message
@@ -72,9 +74,7 @@ class Socket(asyncio.Protocol):
             self._unsent += _MEDIUM_HEADER(_FINAL | opcode, 126, size) + message
         else:
             self._unsent += _LONG_HEADER(_FINAL | opcode, 127, size) + message
-        if self._calls.unanswered and len(self._unsent) < JOINED_BYTES:
-            self._loop.call_soon(self._write)
-        else:
+        if len(self._unsent) >= JOINED_BYTES:
             self._write()
 
     def answer(self, opcode: Opcode, message: bytes) -> None:
