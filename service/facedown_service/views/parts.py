@@ -33,7 +33,7 @@ class Fields:
     def __init__(self, message_type: type[Message], *names: str) -> None:
         self.message_type = message_type
         self.descriptors = [message_type.DESCRIPTOR.fields_by_name[n] for n in names]
-        self.json_names = [field.json_name for field in self.descriptors]
+        self.json_key = b'"%b":' % self.descriptors[0].json_name.encode()
         self._number = self.descriptors[0].number
         self.empty = Part(self, b"")
 

@@ -151,6 +151,7 @@ def _secrets(game: Game[Any], serialized: bytes) -> Part:
     return fields_of(game).secrets.holding([serialized])
 
 
+@lru_cache(REMEMBERED)
 def _identity(viewer: Viewer, join_code: str) -> Part:
     return _IDENTITY.of(
         table_pb2.Viewer(player_id=viewer.player_id, seat=viewer.seat, host=viewer.host, join_code=join_code)

@@ -4,7 +4,7 @@ Most of a view is the same for every viewer and from one version to the next, so
 part is remembered under the part's serialized bytes. Only the same content can fetch it again.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cache, lru_cache
 from typing import Any
 
@@ -16,7 +16,7 @@ from google.protobuf.message_factory import GetMessageClass
 from google.protobuf.struct_pb2 import Struct, Value
 from google.protobuf.timestamp_pb2 import Timestamp
 
-from facedown_service.views.parts import Assembled, Part, Reply
+from facedown_service.views.parts import Assembled, Fields, Part, Reply
 
 MEMO_BYTES = 2 * 1024 * 1024
 _ENTRY_OVERHEAD = 200
@@ -43,19 +43,18 @@ def _members(part: Part) -> bytes:
     fields = part.fields
     if part.inner:
         inner = b",".join([p.json or _members(p) for p in part.inner])
-        part.json = b'"%b":{%b}' % (fields.json_names[0].encode(), inner)
+        part.json = b"".join((fields.json_key, b"{", inner, b"}"))
     else:
-        whole = _converter(fields.message_type.DESCRIPTOR)(fields.message_type.FromString(part.binary))
-        part.json = _dump({name: whole[name] for name in fields.json_names if name in whole})[1:-1]
+        part.json = _dump(_part_converter(fields)(fields.message_type.FromString(part.binary)))[1:-1]
     return part.json
 
 
-class _Memo(dict[tuple[object, bytes], bytes]):
+class _Memo(dict[tuple[object, bytes], msgspec.Raw]):
     """Forgets everything when it is full, which is cheaper than tracking use."""
 
     size = 0
 
-    def keep(self, kind: object, serialized: bytes, json: bytes) -> None:
+    def keep(self, kind: object, serialized: bytes, json: msgspec.Raw) -> None:
         if self.size > MEMO_BYTES:
             self.clear()
             self.size = 0
@@ -71,9 +70,9 @@ def _remembering(descriptor: Descriptor) -> Callable[[Message], msgspec.Raw]:
         serialized = message.SerializeToString(deterministic=True)
         json = _memo.get((descriptor, serialized))
         if json is None:
-            json = _dump(_converter(descriptor)(message))
+            json = msgspec.Raw(_dump(_converter(descriptor)(message)))
             _memo.keep(descriptor, serialized, json)
-        return msgspec.Raw(json)
+        return json
 
     return convert
 
@@ -86,8 +85,18 @@ def _converter(descriptor: Descriptor) -> _Convert:
         return _struct
     if descriptor.file.package == "google.protobuf" or {f.type for f in descriptor.fields} - _FAST_TYPES:
         return _by_json_format
-    zeros = _by_json_format(GetMessageClass(descriptor)())
-    plan = {field: (field.json_name, _field_converter(field)) for field in descriptor.fields}
+    return _fields_converter(GetMessageClass(descriptor), descriptor.fields)
+
+
+@cache
+def _part_converter(fields: Fields) -> _Convert:
+    return _fields_converter(fields.message_type, fields.descriptors)
+
+
+def _fields_converter(message_type: type[Message], fields: Sequence[Any]) -> _Convert:
+    empty = _by_json_format(message_type())
+    zeros = {field.json_name: empty[field.json_name] for field in fields if field.json_name in empty}
+    plan = {field: (field.json_name, _field_converter(field)) for field in fields}
 
     def convert(message: Message) -> dict[str, Any]:
         json = zeros.copy()
