@@ -1,5 +1,6 @@
 """One request and its reply, over plain ASGI."""
 
+import asyncio
 import zlib
 from collections.abc import Awaitable, Callable, Iterable, Sequence
 from typing import Any, Protocol
@@ -118,8 +119,9 @@ class Exchange(Head):
             raise invalid_field("Content-Encoding", "must be gzip, or be left out")
         return _gunzip(body)
 
-    def start(self, status: int, headers: Iterable[Header]) -> Awaitable[None]:
-        return self.send(
+    async def start(self, status: int, headers: Iterable[Header]) -> None:
+        await asyncio.sleep(0)  # As in `write_chunk`, this turn's other commits go first.
+        await self.send(
             {"type": "http.response.start", "status": status, "headers": [*headers, *self.cors_headers]}
         )
 
