@@ -144,6 +144,7 @@ async def _serve(config: Config, games: Catalog) -> None:
         with suppress(NotImplementedError):
             loop.add_signal_handler(number, stop.set)
     async with running(config, games, Clock()) as server:
+        gc.freeze()  # Or each full collection would stop play to visit every module.
         _greet(config, server)
         await stop.wait()
         log.info("Stopping")
