@@ -5,7 +5,7 @@ import { forgetPlace, keepPlace, type KeptPlace, keptPlace, keptPlaces, type Pla
 import { reasonOf } from "./ui/problems.js";
 
 const FINISHED_KEPT = 20;
-const GONE: (Reason | undefined)[] = ["TABLE_NOT_FOUND", "REMOVED_FROM_TABLE", "BAD_TOKEN"];
+const GONE: (Reason | undefined)[] = ["TABLE_NOT_FOUND", "REMOVED_FROM_TABLE", "BAD_TOKEN", "INVALID_FIELD"];
 
 export interface YourTable {
   place: KeptPlace;
@@ -46,6 +46,16 @@ export async function yourTables(): Promise<YourTable[]> {
   const finished = keptPlaces().filter((at) => views.get(keyOf(at))?.table?.status === TableStatus.FINISHED);
   finished.slice(FINISHED_KEPT).forEach(forgetPlace);
   return keptPlaces().map((place) => ({ place, view: views.get(keyOf(place)) }));
+}
+
+/** The quick match of this game in which the visitor is already waiting. */
+export async function waitingAt(gameId: string): Promise<Place | undefined> {
+  const found = (await yourTables()).find(({ view }) => {
+    const { table } = view ?? {};
+    const hosted = table?.players.some(({ host }) => host) || view?.you?.host;
+    return table?.gameId === gameId && table.startTime && !hosted;
+  });
+  return found?.place;
 }
 
 /** The place that the visitor already has where this invitation leads, at its latest rematch. */

@@ -94,12 +94,17 @@ def test_a_guest_takes_over_from_an_absent_host(visit, table):
 
 def test_strangers_meet_by_quick_match_and_at_open_tables(visit, table):
     ada, grace = visit(), visit(viewport=PHONE)
-    for visitor, name in (ada, "Ada"), (grace, "Grace"):
+
+    def match(visitor, name):
         visitor.fill({"Your name": name})
-        visitor.page.get_by_role("region", name="Liar's Dice").get_by_role(
-            "button", name="Quick match"
-        ).click()
+        box = visitor.page.get_by_role("region", name="Liar's Dice")
+        visitor.touch(box.get_by_role("button", name="Quick match"))
         expect(visitor.page.get_by_role("timer")).to_be_visible()
+
+    match(ada, "Ada")
+    ada.page.go_back()
+    match(ada, "Ada")
+    match(grace, "Grace")
     expect(ada.page.locator(".nameplate bdi")).to_have_text(["Ada", "Grace"])
 
     grace.page.go_back()

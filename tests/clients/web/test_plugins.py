@@ -41,7 +41,8 @@ def test_options_from_a_schema_and_every_kind_of_decision(visit):
     page.get_by_placeholder("Your answer").fill("Hi")
     ada.click("Confirm")
     expect(ada.alert()).to_contain_text("Say more.")
-    page.get_by_label("Your answer").press_sequentially(" <b>there")
+    expect(page.get_by_label("Your answer")).to_have_value("Hi")
+    ada.fill({"Your answer": "Hi <b>there"})
     ada.click("Confirm")
 
     ada.click("Choose Bot 1")

@@ -47,7 +47,7 @@ def test_home_lists_every_table_with_its_state(visit, table):
     ada.wait_for_a_move()
     over = finished(table, "Ada", "Grace")
     ada.page.goto(over.seat_of("Ada"))
-    expect(ada.page.locator(".ending")).to_be_visible()
+    outcome = ada.page.locator(".ending h2").inner_text().strip()
     for number in range(4):
         ada.page.goto(table("white_rose", f"Ada {number}").seat_of(f"Ada {number}"))
         expect(ada.listed_names()).to_have_text([f"Ada {number}"])
@@ -55,7 +55,7 @@ def test_home_lists_every_table_with_its_state(visit, table):
 
     ada.page.go_back()
 
-    expect(your_tables(ada).locator(".tag")).to_contain_text([*["Not started"] * 5, "Your turn", "won."])
+    expect(your_tables(ada).locator(".tag")).to_contain_text([*["Not started"] * 5, "Your turn", outcome])
     expect(your_tables(ada).first).to_contain_text("Ada, Grace, and Bot 1")
     assert your_tables(ada).first.bounding_box()["y"] < ada.page.get_by_label("Your name").bounding_box()["y"]
     ada.click("Replay")

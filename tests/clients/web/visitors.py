@@ -15,8 +15,9 @@ ROSE = "White Rose of Blood and Blade"
 expect.set_options(timeout=PATIENCE_S * 1000)
 
 CARDS = ".hand [aria-disabled=false]"
-FINISHING_TOUCHES = ".target:not([aria-pressed]), .answers button"
+FINISHING_TOUCHES = ".target:not([aria-pressed]), .answers button:enabled"
 CONTINUE = ".moment .primary"
+CONFIRM = ".answers button:enabled:text-is('Confirm')"
 DOUBLE_TAP_S = 0.5
 
 
@@ -37,9 +38,9 @@ class Visitor:
             self.faults.append(message.text)
 
     def button(self, name):
-        """Of two, the one in the topmost dialog."""
-        within = self.page.locator("dialog[open]")
-        return (within.last if within.count() else self.page).get_by_role("button", name=name, exact=True)
+        """In the topmost dialog, if one is open."""
+        topmost = self.page.locator(":is(body, dialog[open]):not(:has(dialog[open]))")
+        return topmost.get_by_role("button", name=name, exact=True)
 
     def click(self, *names):
         for name in names:
@@ -116,8 +117,8 @@ class Visitor:
 
     def move(self):
         """Takes a random step toward a move, if there is one: a card, then seats or a button."""
-        if self.page.locator(CONTINUE).count():
-            self.page.locator(CONTINUE).press("Enter")
+        if (pressing := self.page.locator(f"{CONTINUE}, {CONFIRM}")).count():
+            pressing.first.press("Enter")
             return True
         holding_a_card = self.page.locator(".hand [aria-pressed=true]").count()
         controls = self.page.locator(FINISHING_TOUCHES if holding_a_card else f"{CARDS}, {FINISHING_TOUCHES}")

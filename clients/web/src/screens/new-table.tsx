@@ -2,6 +2,7 @@ import { BotLevel, type GameInfo } from "facedown-client";
 import { useState } from "preact/hooks";
 import { drawingOf, namesOf } from "../games/index.js";
 import { connect, usePage } from "../page.js";
+import { waitingAt } from "../places.js";
 import { goToTable } from "../route.js";
 import { keepPlace, keptName } from "../storage.js";
 import { RulesButton } from "../table/rules.js";
@@ -54,7 +55,7 @@ export function NewTable(props: { game: GameInfo; apiKey: string | null; askForK
 
   async function open(button: string) {
     // Strangers meet only if their settings are equal.
-    if (button === "match") return goToTable(await sit("quickMatch", {}));
+    if (button === "match") return goToTable((await waitingAt(game.id)) ?? (await sit("quickMatch", {})));
     const participant = await sit("createTable", values);
     if (button === "bots") {
       for (let seated = values.sharedScreen ? 0 : 1; seated < Number(values.players); seated++) {

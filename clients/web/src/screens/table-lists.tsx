@@ -5,6 +5,7 @@ import type { Names } from "../games/drawing.js";
 import { gameWithId, impatientClient, usePage } from "../page.js";
 import { type YourTable, yourTables } from "../places.js";
 import { goToTable } from "../route.js";
+import { outcome } from "../table/ending.js";
 import { Form } from "../ui/controls.js";
 import { t } from "../words/index.js";
 import { takeSeat } from "./join.js";
@@ -76,7 +77,7 @@ function YourTableRow({ place, view }: YourTable) {
 
 function stateOf({ table, you }: View, names: Names) {
   if (!table || table.status === TableStatus.LOBBY) return t.inLobby;
-  if (table.status === TableStatus.FINISHED) return t.winners(table.winners.map(names.player));
+  if (table.status === TableStatus.FINISHED) return outcome(table, you?.seat);
   return you?.decision ? t.yourTurn : t.waitingFor(table.waitingOn.map(names.player));
 }
 

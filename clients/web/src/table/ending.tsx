@@ -1,9 +1,13 @@
+import type { Table } from "facedown-client";
 import { useLayoutEffect, useRef } from "preact/hooks";
 import { goToTable } from "../route.js";
 import { Art, ICONS } from "../ui/art.js";
 import { Action } from "../ui/controls.js";
 import { t } from "../words/index.js";
 import { useRoom } from "./room-context.js";
+
+export const outcome = ({ winners }: Table, seat = 0) =>
+  winners.includes(seat) ? t.youWin : seat ? t.youLose : t.gameOver;
 
 export function Ending({ how }: { how?: string }) {
   const { table, you, names, participant, leave } = useRoom();
@@ -16,7 +20,7 @@ export function Ending({ how }: { how?: string }) {
   return (
     <section class="dock ending">
       <h2 ref={heading} tabIndex={-1}>
-        {won && <Art path={ICONS.crown} />} {won ? t.youWin : you.seat ? t.youLose : t.gameOver}
+        {won && <Art path={ICONS.crown} />} {outcome(table, you.seat)}
       </h2>
       <p>
         {how} {t.winners(table.winners.map(names.player))}

@@ -50,7 +50,10 @@ export function tableFields(game: GameInfo, values: Values = {}): Field[] {
       name: "admission",
       label: t.admission,
       type: "select",
-      choices: Object.entries(t.admissions),
+      // Only an admin could open a closed table again.
+      choices: Object.entries(t.admissions).filter(
+        ([value]) => value !== "ADMISSION_CLOSED" || value === values.admission,
+      ),
       standard: "ADMISSION_CODE",
     },
     { name: "startWhenFull", label: t.startWhenFull, type: "checkbox" },
