@@ -68,9 +68,9 @@ def measure(name: str, venv: Path, seconds: float, results: dict[str, list[Figur
             servers = [processes.floor(round(results[GRPC][-1]["update_bytes"]), venv)]
         else:
             servers = [processes.facedown(store, venv) for _ in range(row.replicas)]
-        load = replace(
-            row.load, seconds=seconds, warm_up=min(row.load.warm_up, seconds), paced_rate=PACED_RATE
-        )
+        # Cut short, the peer's warm-up would flatter every ratio to it.
+        warm_up = row.load.warm_up if name == PEER else min(row.load.warm_up, seconds)
+        load = replace(row.load, seconds=seconds, warm_up=warm_up, paced_rate=PACED_RATE)
         return load.run([stack.enter_context(server) for server in servers], store)
 
 
