@@ -3,7 +3,7 @@
 {{- $paths := dict
   "http" (dict
     "Prefix" (list "/v1" "/docs" $api)
-    "Exact" (list "/" "/index.html" "/app.js" "/style.css" "/icon.svg" "/licenses.txt" "/openapi.json"))
+    "Exact" (list "/" "/index.html" "/app.js" "/style.css" "/icon.svg" "/licenses.txt" "/notifications.js" "/openapi.json"))
   "grpc" (dict "Prefix" (list "/")) }}
 {{- range $port := list "http" "grpc" }}
 {{- $ingress := get $.Values.ingress $port }}
