@@ -155,6 +155,8 @@ class Table(Value, frozen=True):
     learned: tuple[bytes, ...] = ()
     """Per seat, a serialized `Viewer` with only `learned` set."""
     winners: tuple[Seat, ...] = ()
+    left_muted: tuple[bytes, ...] = ()
+    """The hashes of users who left while muted, oldest first."""
 
     # These two stay last, and are not stored as fields. A replica that lacks the game has neither.
     loaded_game: Game[Any] | None = None

@@ -63,7 +63,9 @@ def seat_person(draft: Draft, name: str, person: Person) -> None:
     if table.pool or isinstance(person, User):
         name = names.numbered_if_taken(name, _names(table))
     if isinstance(person, User):
-        _seat(draft, name, user_id=person.id)
+        user = hash_user(person.id)
+        draft.change(left_muted=tuple(other for other in table.left_muted if other != user))
+        _seat(draft, name, user_id=person.id, muted=user in table.left_muted)
     else:
         _seat(draft, name, token_hashes=(person,))
 
@@ -120,7 +122,7 @@ def open_rematch(draft: Draft, game: Game[Any], asked_by: Seat = 0) -> None:
         p.id for p in staying if p.id in (draft.presence or ()) or table.activity_of(p.id).watched_before
     ]
     activity = dict.fromkeys(watchers, Activity(watched_before=True))
-    rematch.change(host=host, ids_given=table.ids_given, activity=activity)
+    rematch.change(host=host, ids_given=table.ids_given, activity=activity, left_muted=table.left_muted)
     for player in staying:
         _append(rematch, structs.replace(player, autopilot=False))
 
@@ -165,9 +167,10 @@ def _vacate(draft: Draft, seat: Seat, removed: bool) -> None:
     draft.tell(player_left={"player": player_at(table, seat), "removed": removed or None})
     draft.effects += map(Revoke, player.token_hashes)
     if player.user_id:
-        draft.effects.append(
-            Revoke(hash_user(player.user_id), Standing.REMOVED if removed else Standing.LEFT)
-        )
+        user = hash_user(player.user_id)
+        draft.effects.append(Revoke(user, Standing.REMOVED if removed else Standing.LEFT))
+        if player.muted and not removed:
+            draft.change(left_muted=(*table.left_muted, user)[-limits.MUTED_USERS_REMEMBERED :])
     if player.id == table.host_id:
         draft.change(host=None)
 

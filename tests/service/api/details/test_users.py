@@ -87,6 +87,32 @@ async def test_a_user_who_left_a_game_may_join_its_rematch(api):
     assert (back.view.table.id, back.view.you.seat) == (rematch_id, 3)
 
 
+async def test_a_muted_user_who_comes_back_is_muted_until_the_host_says_otherwise(api):
+    host, (_, bo, cy) = await users_lobby(api)
+
+    async def come_back(person, table):
+        await person.call("LeaveTable")
+        return await person.api.join(table, "Again")
+
+    await host.call("UpdatePlayer", player_id=bo.id, muted=True)
+    bo, cy = await come_back(bo, host), await come_back(cy, host)
+    assert [player.muted for player in (await host.table()).players] == [False, True, False]
+    with refused("MUTED"):
+        await bo.call("Say", text="I am back")
+
+    await host.call("UpdatePlayer", player_id=bo.id, muted=False)
+    await host.call("UpdatePlayer", player_id=cy.id, muted=True)
+    bo = await come_back(bo, host)
+    await bo.call("Say", text="Thank you")
+
+    await host.call("StartGame")
+    await play_out([host, cy, bo])
+    await cy.call("LeaveTable")
+    rematch = replace(host, join_code=(await host.call("Rematch")).view.you.join_code)
+    with refused("MUTED"):
+        await (await cy.api.join(rematch, "Cy")).call("Say", text="I am back")
+
+
 async def test_an_admins_table_has_no_other_host_outlasts_its_players_and_waits_for_its_rematch(api):
     admin, people = await users_lobby(api, api.admin)
     await admin.call("StartGame")
