@@ -64,10 +64,11 @@ class Reindex(Struct, frozen=True):
 
 
 class ExpectRows(Struct, frozen=True):
-    """The commit conflicts if a list has a row other than these, in the table's shard."""
+    """The commit conflicts if a list's first `limit` rows in the table's shard have one other than these."""
 
     name: bytes
     rows: tuple[bytes, ...]
+    limit: int
 
 
 class OweWebhook(Struct, frozen=True):

@@ -21,6 +21,8 @@ from facedown_service.table.model import Table
 
 _STALE_ROWS = 10
 """Read beyond those wanted, for tables that have just left a list."""
+_LOBBIES_TRIED = 10
+"""A pool's newest. It has more than one only where a caller could not sit at the others."""
 
 log = logging.getLogger(__name__)
 
@@ -60,9 +62,9 @@ class Lists:
     async def pool(self, pool: str) -> tuple[list[Table], Effect]:
         """A quick match's lobbies with room, and the effect that refuses a new one if another opens first."""
         name = list_named("pool", pool)
-        rows = await timed("index", self._store.read_index([shard_for(pool)], name, b"", _STALE_ROWS))
+        rows = await timed("index", self._store.read_index([shard_for(pool)], name, b"", _LOBBIES_TRIED))
         lobbies = [t for t in await self._load(rows) if t.pool == pool and indexes.free_seats(t) > 0]
-        return lobbies, ExpectRows(name, tuple(rows))
+        return lobbies, ExpectRows(name, tuple(rows), _LOBBIES_TRIED)
 
     async def _load(self, rows: Sequence[bytes]) -> list[Table]:
         table_ids, tables = list(dict.fromkeys(map(indexes.table_id_in, rows))), []

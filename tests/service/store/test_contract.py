@@ -289,15 +289,21 @@ class TestIndex:
 
     async def test_of_racing_tables_that_expect_an_empty_list_one_opens(self, store):
         rivals = [
-            new_table(effects=(ExpectRows(b"L", ()), Reindex((), {b"L%d" % n: now() + DAY})))
+            new_table(effects=(ExpectRows(b"L", (), 9), Reindex((), {b"L%d" % n: now() + DAY})))
             for n in range(9)
         ]
         outcomes = await asyncio.gather(*(store.commit([rival]) for rival in rivals))
         assert sorted(outcome.value for outcome in outcomes) == [0] + [1] * 8
         await committed(store, rivals[outcomes.index(Outcome.COMMITTED)])
         (row,) = await store.read_index("A", b"L", b"", 9)
-        assert await store.commit([new_table(effects=(ExpectRows(b"L", (b"Lgone",)),))]) is Outcome.CONFLICT
-        await committed(store, new_table(effects=(ExpectRows(b"L", (b"Lgone", row)),)))
+        outdated = new_table(effects=(ExpectRows(b"L", (b"Lgone",), 9),))
+        assert await store.commit([outdated]) is Outcome.CONFLICT
+        await committed(store, new_table(effects=(ExpectRows(b"L", (b"Lgone", row), 9),)))
+
+    async def test_rows_beyond_those_that_were_read_are_no_conflict(self, store):
+        await committed(store, new_table(effects=(Reindex((), dict.fromkeys([b"La", b"Lb"], now() + DAY)),)))
+        assert await store.commit([new_table(effects=(ExpectRows(b"L", (b"La",), 2),))]) is Outcome.CONFLICT
+        await committed(store, new_table(effects=(ExpectRows(b"L", (b"La",), 1),)))
 
     async def test_records_load_together(self, store):
         one, other = await committed(store, new_table("A")), await committed(store, new_table("B"))

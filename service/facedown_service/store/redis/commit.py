@@ -68,8 +68,8 @@ def _effect(home: Keys, table_id: str, effect: effects.Effect) -> tuple[list[byt
             for row in kept.items():
                 rows += row
             return [home.index, home.index_expiry], rows
-        case effects.ExpectRows(name, known):
-            return [home.index], [len(known), *known, *index_range(name, b"")]
+        case effects.ExpectRows(name, known, limit):
+            return [home.index], [len(known), *known, *index_range(name, b""), limit]
         case effects.OweWebhook(due_at, expires_at):
             return [home.owed, *home.outbox(table_id)], [due_at, expires_at, DELETED]
         case effects.ClearSpectators() | effects.Erase():

@@ -68,7 +68,7 @@ def _conflicts(db: Connection, write: Write, now: int) -> bool:
         return True
     for effect in write.effects:
         if isinstance(effect, effects.ExpectRows):
-            found = index_rows(db, effect.name, b"", len(effect.rows) + 1)
+            found = index_rows(db, effect.name, b"", effect.limit)
             if not set(found) <= set(effect.rows):
                 return True
     return _takes_code(write) and table_with_code(db, write.join_code, now) is not None

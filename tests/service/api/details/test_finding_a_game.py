@@ -1,5 +1,7 @@
 """The open list, quick matches, and lobbies that start by themselves."""
 
+import pytest
+
 from facedown_service.runtime.indexes import OPEN_FOR_MS
 from tests.support.in_process import in_process
 from tests.support.people import outcomes, play_out, refused
@@ -72,6 +74,16 @@ async def test_a_waiting_user_keeps_their_seat_and_a_removed_one_gets_another_ta
     assert (await ada.api.quick_match("Ada")).table_id == ada.table_id
 
 
+async def test_a_user_who_was_removed_from_many_waiting_lobbies_still_gets_a_new_one(api, clock):
+    tables = set()
+    for n in range(13):
+        clock.jump(0.01)
+        unwelcome, stays = [await api.user(name).quick_match(name) for name in ("Bo", f"Ada{n}")]
+        await stays.admin.call("LeaveTable", player_id=unwelcome.id)
+        tables.add(unwelcome.table_id)
+    assert len(tables) == 13
+
+
 async def test_a_repeat_by_a_user_who_was_already_waiting_gets_no_second_seat(api):
     ada = await api.user("ada").quick_match("Ada")
     assert await ada.api.quick_match("Ada", request_id="click-2") == ada
@@ -80,8 +92,12 @@ async def test_a_repeat_by_a_user_who_was_already_waiting_gets_no_second_seat(ap
     assert await ada.api.quick_match("Ada", request_id="click-2") == ada
 
 
-async def test_a_lone_caller_plays_with_bots_on_whichever_replica_is_left(clock, tmp_path):
-    store = {"clock": clock, "data_file": tmp_path / "tables.db"}
+@pytest.mark.parametrize("on_redis", [False, True], ids=["embedded", "redis"])
+async def test_a_lone_caller_plays_with_bots_on_whichever_replica_is_left(
+    clock, tmp_path, shared_redis, on_redis
+):
+    redis = {"redis_url": shared_redis.url, "redis_prefix": tmp_path.name}
+    store = {"clock": clock} | (redis if on_redis else {"data_file": tmp_path / "tables.db"})
     async with in_process(**store) as api:
         asked = {"settings": {"white_rose": {}}, "player_name": "小明", "language": "zh-Hant"}
         ada = api.person(await api.call("QuickMatch", **asked))
@@ -90,11 +106,8 @@ async def test_a_lone_caller_plays_with_bots_on_whichever_replica_is_left(clock,
         await clock.advance(29)
         assert not (await ada.via(api).table()).seed_hash
         await clock.advance(1.1, step=1)
-        table = await ada.via(api).table()
-        assert table.seed_hash and [p.name for p in table.players] == [
-            "小明",
-            *(f"電腦 {n}" for n in range(1, 5)),
-        ]
+        table = await ada.via(api).until(lambda table: table.seed_hash)
+        assert [p.name for p in table.players] == ["小明", *(f"電腦 {n}" for n in range(1, 5))]
 
 
 async def test_the_wait_for_bots_counts_from_when_it_is_set_and_needs_a_person(api, clock):

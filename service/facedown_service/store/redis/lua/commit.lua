@@ -85,9 +85,9 @@ function effects.Reindex()
 end
 
 function effects.ExpectRows(write)
-  local count, known = tonumber(argument()), {}
-  for _ = 1, count do known[argument()] = true end
-  for _, row in ipairs(call('ZRANGE', key(), argument(), argument(), 'BYLEX', 'LIMIT', 0, count + 1)) do
+  local known = {}
+  for _ = 1, tonumber(argument()) do known[argument()] = true end
+  for _, row in ipairs(call('ZRANGE', key(), argument(), argument(), 'BYLEX', 'LIMIT', 0, argument())) do
     write.overtaken = write.overtaken or not known[row]
   end
   return function() end
