@@ -16,7 +16,7 @@ from facedown_service.base.errors import ApiError, Reason
 from facedown_service.base.shards import SHARDS, shard_of
 from facedown_service.runtime.pacing import Pacer
 from facedown_service.runtime.repository import Repository
-from facedown_service.store.contract import Store, StoreUnavailable
+from facedown_service.store.contract import CLOCK_GAP_MS, Store, StoreUnavailable
 from facedown_service.store.timing import timed
 from facedown_service.table import autoplay
 from facedown_service.table.auto_start import start_if_due
@@ -88,6 +88,7 @@ class Scheduler:
         self._tasks: set[asyncio.Task[None]] = set()
         self._bots = Pacer()
         self._quiet_until = 0.0
+        self._started = clock.monotonic()
 
     def committed(self, rendering: Rendering) -> None:
         if (due_at := rendering.table.due_at) is not None:
@@ -160,7 +161,8 @@ class Scheduler:
 
     async def _next_turn(self, claim: _Claim) -> None:
         table = (await self._repository.load(claim.table_id, SERVER)).table
-        at = autoplay.turn_time(table, claim.outage_ended_at)
+        outage_ended_at = self._outage_ended_at(claim, table)
+        at = autoplay.turn_time(table, outage_ended_at)
         if at is not None and at <= self._clock.now() + THINK_AHEAD_MS:
             await self._choose(claim, table, at + THINK_AHEAD_MS)
             while self._clock.now() < at:
@@ -170,7 +172,17 @@ class Scheduler:
                 await claim.alarm.wait()
             if autoplay.has_bot_turn(table):
                 await self._bots.give_way()
-        await self._fire(claim, table.revision)
+        await self._fire(claim, table.revision, outage_ended_at)
+
+    def _outage_ended_at(self, claim: _Claim, table: Table) -> int:
+        """A turn that was long overdue when this replica started has had an outage of its own.
+
+        That is how a game that was broken or missing comes back: nobody could answer until now.
+        """
+        started_at = self._clock.now() - round((self._clock.monotonic() - self._started) * 1000)
+        if table.due_at and table.due_at < started_at - CLOCK_GAP_MS:
+            return max(claim.outage_ended_at, started_at)
+        return claim.outage_ended_at
 
     async def _choose(self, claim: _Claim, table: Table, due_by: int) -> None:
         """Makes every choice before the first is played, so that none can delay another."""
@@ -183,23 +195,23 @@ class Scheduler:
                     await self._bots.give_way()
                 claim.chosen[decision] = autoplay.choose(table, table.match, decision)
 
-    async def _fire(self, claim: _Claim, revision: bytes) -> None:
+    async def _fire(self, claim: _Claim, revision: bytes, outage_ended_at: int) -> None:
         at = None
 
         def take_turn(draft: Draft, _: Viewer) -> None:
             nonlocal at
             autoplay.undo_clock_error(draft)
-            at = autoplay.turn_time(draft.table, claim.outage_ended_at)
+            at = autoplay.turn_time(draft.table, outage_ended_at)
             if draft.table.revision != revision and (at is None or at > draft.now):
                 return  # Whoever has changed the table has set its row, and may have claimed it.
             if draft.table.started_at:
-                autoplay.take_due_turn(draft, claim.outage_ended_at, claim.chosen)
+                autoplay.take_due_turn(draft, outage_ended_at, claim.chosen)
             else:
                 start_if_due(draft)
 
         rendering = await self._repository.update(claim.table_id, SERVER, take_turn)
         if (entry := rendering.entry) and at and at <= entry.time:
-            if entry.time > claim.outage_ended_at + autoplay.HOLD_OFF_MS + POLL_MS:
+            if entry.time > outage_ended_at + autoplay.HOLD_OFF_MS + POLL_MS:
                 metrics.DUE_LAG.observe((entry.time - at) / 1000)
             claim.needs_look |= any(decision in claim.chosen for decision in rendering.table.decisions)
 

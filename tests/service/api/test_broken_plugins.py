@@ -11,6 +11,7 @@ from tests.support.clock import MovableClock
 from tests.support.in_process import in_process
 from tests.support.people import ADMIN_KEY, is_over, play_out, refused
 from tests.support.plugins import write_game
+from tests.support.waiting import eventually
 
 SOUND = """
 table.announce("opened")
@@ -66,6 +67,24 @@ async def test_a_game_that_raises_holds_its_table_and_its_clock(replica, clock, 
     async with replica(SOUND) as api:
         await clock.advance(8)
         assert (await people[0].via(api).until(is_over)).winners == [3]
+
+
+async def test_players_have_time_to_answer_once_their_game_is_put_right(replica, clock):
+    async with replica(SOUND) as api:
+        prompt, silent = await half_played(api), await half_played(api)
+    async with replica(CHANGED):
+        await clock.advance(20, step=4)
+
+    async with replica(SOUND) as api:
+        await clock.advance(28, step=4)
+        assert (await prompt[1].via(api).act()).view.table.winners == [3]
+        assert not is_over(await silent[0].via(api).table())
+
+        async def times_out():
+            await clock.advance(2)
+            return is_over(await silent[0].via(api).table())
+
+        await eventually(times_out)
 
 
 @pytest.mark.parametrize(
