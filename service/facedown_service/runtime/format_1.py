@@ -43,6 +43,8 @@ def upgrade(old: Table, saved_match: bytes | None) -> model.Table:
         host=hosts[0] if hosts else SeatlessHost(old.host_token_hash),
         players=players,
         decisions=tuple(model.Decision(*decision, opened_at=decision[3]) for decision in old.decisions),
+        # Format 1 did not tell a removal from a leave, so anyone who is gone may have been removed.
+        person_removed=old.ids_given > sum(not player.left for player in players),
         rules_version=match.rules_version if match else 0,
         seed_hash=seed_hash(match.seed) if match else "",
         winners=match.winners if match else (),
