@@ -168,8 +168,9 @@ async def test_the_clock_of_a_missing_game_waits_for_a_replica_that_has_it(tmp_p
         await clock.advance(20, step=1)
     assert not [record for record in caplog.records if record.levelname != "INFO"]
     async with without_transport(path, clock=clock) as api:
+        await clock.advance(29, step=1)
         assert (await ada.via(api).table()).version == 4
-        await clock.advance(4, step=1)
+        await clock.advance(2, step=1)
         assert "timed_out" in kinds(await ada.via(api).events())
 
 
