@@ -29,8 +29,7 @@ def news(table: Table, entries: Sequence[Entry]) -> Webhook:
     if table.settings.webhooks.whispers and table.started_at:
         rendering = Rendering(table)
         dealt = any(_deals(table.game, event) for event in webhook.data.events)
-        people = [seat for seat, player in enumerate(table.players, 1) if not (player.bot or player.left)]
-        whispers = (_whisper(rendering, entries, seat, dealt) for seat in people)
+        whispers = (_whisper(rendering, entries, seat, dealt) for seat in table.seats_of_people)
         webhook.data.whispers.extend(filter(None, whispers))
     return webhook
 
