@@ -54,7 +54,7 @@ def _limit(name: str, meaning: str) -> Callable[[Any], Any]:
 )
 @_option(
     "--http-port",
-    "For REST, the web table and probes.",
+    "For REST, Connect, the WebSocket, the web table, probes and metrics.",
     type=_PORT,
     default=_DEFAULT.http_port,
     metavar="PORT",
@@ -65,7 +65,7 @@ def _limit(name: str, meaning: str) -> Callable[[Any], Any]:
 @_option("--redis-file", "A file that holds the Redis URL.", type=_FILE)
 @_option("--redis-prefix", "For every key and channel.", default=_DEFAULT.redis_prefix)
 @_option(
-    "--redis-wait", "Redis replicas that must have a commit.", type=click.IntRange(0), default=0, metavar="N"
+    "--redis-wait", "Redis standbys that must have a commit.", type=click.IntRange(0), default=0, metavar="N"
 )
 @_option(
     "--data",
@@ -74,7 +74,7 @@ def _limit(name: str, meaning: str) -> Callable[[Any], Any]:
 )
 @game_option()
 @_option("--sandbox", "Accept rigs and ExpireDeadline, and lift the rate limits.", is_flag=True)
-@_option("--api-key", "Repeatable. Then CreateTable needs one.", multiple=True, metavar="KEY")
+@_option("--api-key", "Repeatable. Then opening a table needs one.", multiple=True, metavar="KEY")
 @_option("--api-key-file", "A file of API keys, one a line.", type=_FILE)
 @_option("--admin-key", "Repeatable. For a backend, which may act as any user.", multiple=True, metavar="KEY")
 @_option("--admin-key-file", "A file of admin keys, one a line.", type=_FILE)
@@ -107,8 +107,13 @@ def _limit(name: str, meaning: str) -> Callable[[Any], Any]:
     default=_DEFAULT.drain_delay,
     metavar="SECONDS",
 )
-@_option("--log-level", "", type=click.Choice(["debug", "info", "warning", "error"], False), default="info")
-@_limit("spectators", "Per table.")
+@_option(
+    "--log-level",
+    "Logs are JSON lines on standard error.",
+    type=click.Choice(["debug", "info", "warning", "error"], False),
+    default="info",
+)
+@_limit("spectators", "Spectators per table.")
 @_limit("streams_per_token", "Watches per token on this replica.")
 @_limit("streams", "Watches on this replica.")
 @_limit("calls", "Calls under way on this replica.")
