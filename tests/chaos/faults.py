@@ -199,7 +199,7 @@ class SentinelFaults(Lane):
         "restart_redis": "connections broken",
         "flush_scripts": "NOSCRIPT replies",
         "clean_failover": "connections moved",
-        "crash_failover": "commits that the heir lacked",
+        "crash_failover": "commits that the standby lacked",
         "split_failover": "commits on the old primary",
     }
 
@@ -231,7 +231,7 @@ class SentinelFaults(Lane):
         """The primary dies with its standby in step. There is no window: nothing may be lost."""
         moved, client = self._connections(), self._primary.client
         client.client_pause(600_000, all=False)
-        self._primary.wait_for_replicas(1)
+        self._primary.wait_for_standbys(1)
         self._primary.kill()
         self._promote()
         self._rejoin()
@@ -250,7 +250,7 @@ class SentinelFaults(Lane):
         return lacked
 
     def split_failover(self):
-        """The old primary stays up, and takes writes until each replica has heard of its heir."""
+        """The old primary stays up, and takes writes until each replica has heard of the new one."""
         with self._window():
             before = self._commits()
             self._promote()

@@ -136,7 +136,7 @@ class Fault(Record):
 
 
 class Window(Record):
-    """A failover's. The heir had all that was written before it opened, and took all after it closed."""
+    """A failover's. The standby had all that was written before it opened, and took all after it closed."""
 
     opened: float
     closed: float = math.inf

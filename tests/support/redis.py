@@ -140,31 +140,31 @@ class RedisServer:
         assert self.is_running, f"Redis ended: {log.read_text() if log.exists() else 'it wrote no log'}"
         return self.client.ping()
 
-    def wait_for_replicas(self, count):
-        """Until that many replicas have all that this primary has."""
+    def wait_for_standbys(self, count):
+        """Until that many standbys have all that this primary has."""
 
         def caught_up():
-            replicas = [
+            standbys = [
                 value for value in self.client.info("replication").values() if isinstance(value, dict)
             ]
-            return sum(r["state"] == "online" and r["offset"] >= offset for r in replicas) >= count
+            return sum(r["state"] == "online" and r["offset"] >= offset for r in standbys) >= count
 
         offset = self.client.info("replication")["master_repl_offset"]
-        wait_until(caught_up, "the replicas have caught up")
+        wait_until(caught_up, "the standbys have caught up")
 
 
 class Sentinels:
-    """A primary and its replicas in `.servers`, watched by `.sentinels`."""
+    """A primary and its standbys in `.servers`, watched by `.sentinels`."""
 
     NAME = "tables"
 
-    def __init__(self, site, replicas, sentinels, sentinel_password, down_after_ms):
+    def __init__(self, site, standbys, sentinels, sentinel_password, down_after_ms):
         first = RedisServer(site)
         self.servers = [
             first,
-            *(RedisServer(site, f"replicaof {HOST} {first.port}") for _ in range(replicas)),
+            *(RedisServer(site, f"replicaof {HOST} {first.port}") for _ in range(standbys)),
         ]
-        first.wait_for_replicas(replicas)
+        first.wait_for_standbys(standbys)
         lines = [
             f"sentinel monitor {self.NAME} {HOST} {first.port} {sentinels // 2 + 1}",
             f"sentinel down-after-milliseconds {self.NAME} {down_after_ms}",
@@ -179,7 +179,7 @@ class Sentinels:
 
         def knows_all(sentinel):
             state = sentinel.client.sentinel_master(self.NAME)
-            return state["num-slaves"] == replicas and state["num-other-sentinels"] == sentinels - 1
+            return state["num-slaves"] == standbys and state["num-other-sentinels"] == sentinels - 1
 
         wait_until(lambda: all(map(knows_all, self.sentinels)), "the Sentinels know everyone")
 
@@ -193,7 +193,7 @@ class Sentinels:
         return next(sentinel for sentinel in self.sentinels if sentinel.is_running)
 
     def fail_over(self, *, kill=False):
-        """Has a replica promoted, and returns the old primary. Unless killed, that stays up."""
+        """Has a standby promoted, and returns the old primary. Unless killed, that stays up."""
         old = self.primary
         if kill:
             old.kill()
@@ -204,17 +204,17 @@ class Sentinels:
             self._sentinel.call("SENTINEL", "FAILOVER", self.NAME)
             return False
 
-        wait_until(promoted, "a replica is promoted")
+        wait_until(promoted, "a standby is promoted")
         return old
 
 
 class Cluster:
-    """Three primaries in `.servers`, followed there by their replicas, if any."""
+    """Three primaries in `.servers`, followed there by their standbys, if any."""
 
-    def __init__(self, site, replicas, node_timeout_ms):
+    def __init__(self, site, standbys, node_timeout_ms):
         lines = ["cluster-enabled yes", f"cluster-node-timeout {node_timeout_ms}"]
         lines += ["cluster-replica-validity-factor 0", "cluster-allow-replica-migration no"]
-        buses = [_reserve_port(site.stack) for _ in range(3 * (1 + replicas))]
+        buses = [_reserve_port(site.stack) for _ in range(3 * (1 + standbys))]
         self.servers = [RedisServer(site, *lines, f"cluster-port {bus}") for bus in buses]
         self.url = site.url("+cluster", [server.port for server in self.servers[:3]])
         self._ids = {server: server.call("CLUSTER", "MYID") for server in self.servers}
@@ -226,14 +226,14 @@ class Cluster:
         for n, server in enumerate(self.servers):
             for other, bus in zip(self.servers[:n], buses, strict=False):
                 server.call("CLUSTER", "MEET", HOST, other.port, bus)
-        for n, replica in enumerate(self.servers[3:]):
+        for n, standby in enumerate(self.servers[3:]):
             primary = self._ids[self.servers[n % 3]]
-            wait_until(lambda r=replica, p=primary: r.call("CLUSTER", "REPLICATE", p), "a replica is taken")
-        for primary in self.servers[:3] if replicas else ():
-            primary.wait_for_replicas(replicas)
+            wait_until(lambda r=standby, p=primary: r.call("CLUSTER", "REPLICATE", p), "a standby is taken")
+        for primary in self.servers[:3] if standbys else ():
+            primary.wait_for_standbys(standbys)
 
         def knows_roles(server):
-            return server.call("CLUSTER", "NODES").count(b"slave ") == 3 * replicas
+            return server.call("CLUSTER", "NODES").count(b"slave ") == 3 * standbys
 
         wait_until(lambda: all(map(knows_roles, self.servers)) and self._is_up(), "the Cluster is up")
 
@@ -245,15 +245,15 @@ class Cluster:
         return next(server for server in self.servers if server.port == port)
 
     def fail_over(self, shard, *, kill=False):
-        """Has a replica take over from the shard's primary, and returns the old primary."""
+        """Has a standby take over from the shard's primary, and returns the old primary."""
         old = self.primary_of(shard)
         port = old.client.info("replication")["slave0"]["port"]
-        heir = next(server for server in self.servers if server.port == port)
+        standby = next(server for server in self.servers if server.port == port)
         if kill:
             old.kill()
         else:
-            heir.call("CLUSTER", "FAILOVER")
-        wait_until(lambda: self.primary_of(shard) is heir and self._is_up(), "a replica is promoted")
+            standby.call("CLUSTER", "FAILOVER")
+        wait_until(lambda: self.primary_of(shard) is standby and self._is_up(), "a standby is promoted")
         return old
 
     @contextmanager
@@ -288,13 +288,13 @@ def redis_server(*lines, **options):
 
 
 @contextmanager
-def redis_sentinel(*, replicas=1, sentinels=1, sentinel_password=None, down_after_ms=3000, **options):
+def redis_sentinel(*, standbys=1, sentinels=1, sentinel_password=None, down_after_ms=3000, **options):
     with ExitStack() as stack:
-        yield Sentinels(Site(stack, **options), replicas, sentinels, sentinel_password, down_after_ms)
+        yield Sentinels(Site(stack, **options), standbys, sentinels, sentinel_password, down_after_ms)
 
 
 @contextmanager
-def redis_cluster(*, replicas=0, node_timeout_ms=3000, **options):
-    """`replicas` is per primary."""
+def redis_cluster(*, standbys=0, node_timeout_ms=3000, **options):
+    """`standbys` is per primary."""
     with ExitStack() as stack:
-        yield Cluster(Site(stack, **options), replicas, node_timeout_ms)
+        yield Cluster(Site(stack, **options), standbys, node_timeout_ms)

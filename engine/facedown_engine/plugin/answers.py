@@ -13,6 +13,7 @@ from facedown_engine.contract import Entered, Input
 from facedown_engine.errors import IllegalAction
 from facedown_engine.plugin import actions, limits
 from facedown_engine.plugin.values import Misuse, Typed
+from facedown_engine.text.typed import without_direction_marks
 
 T = TypeVar("T")
 T_co = TypeVar("T_co", covariant=True)
@@ -21,7 +22,6 @@ Reply: TypeAlias = int | str | tuple[int, ...]
 """An answer as it is stored: a number, a text, or places among the answers that were offered."""
 
 _CONTROL = re.compile("[\x00-\x08\x0a-\x1f\x7f-\x9f\u2028\u2029]")
-_DIRECTION_MARK = re.compile("[\u061c\u200e\u200f\u202a-\u202e\u2066-\u2069]")
 
 
 class Answers(Generic[T_co]):
@@ -201,7 +201,7 @@ class Text(Answers[str]):
 
 def tidy(typed: str) -> str:
     # Normalizing takes quadratic time, and no character is composed of more than four.
-    return unicodedata.normalize("NFC", _DIRECTION_MARK.sub("", typed).strip()[: 4 * limits.TEXT_LENGTH + 1])
+    return unicodedata.normalize("NFC", without_direction_marks(typed).strip()[: 4 * limits.TEXT_LENGTH + 1])
 
 
 def repeats(action: Struct, entered: Entered) -> bool:

@@ -4,13 +4,13 @@ import re
 import unicodedata
 
 from facedown_engine.text import nearest
+from facedown_engine.text.typed import without_direction_marks
 from facedown_service.base import limits
 from facedown_service.base.errors import invalid_field
 from facedown_service.table.names import is_blank
 
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
 """The last two ranges would reorder the text around a name."""
-_DIRECTION_MARK = re.compile("[\u061c\u200e\u200f\u202a-\u202e\u2066-\u2069]")
 _ISOLATE = re.compile("[\u2066-\u2069]")
 _LINE_BREAK_OR_TAB = re.compile("[\r\n\t]")
 
@@ -34,8 +34,7 @@ def read_name(typed: str, field: str) -> str:
 
 
 def read_chat(typed: str, field: str = "text") -> str:
-    """Without its direction marks, which the sender cannot see."""
-    text = _DIRECTION_MARK.sub("", typed)
+    text = without_direction_marks(typed)
     if len(text) > limits.CHAT_LENGTH or not text.strip():
         raise invalid_field(field, f"must be 1 to {limits.CHAT_LENGTH} characters, and not blank")
     if has_control_characters(_LINE_BREAK_OR_TAB.sub("", text)):

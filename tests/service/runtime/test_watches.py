@@ -7,10 +7,8 @@ import pytest
 
 from facedown_service.base.limits import Limits
 from tests.support.in_process import without_transport
-from tests.support.people import kinds
+from tests.support.people import ADMIN_KEY, kinds
 from tests.support.waiting import eventually
-
-ADMIN_KEY = "an-admin-key-of-some-length"
 
 
 @pytest.fixture

@@ -113,7 +113,7 @@ async def test_a_notification_stays_on_its_cluster_node(program):
 
 @pytest.mark.parametrize("kill", [False, True], ids=["old primary stays up", "old primary dies"])
 async def test_a_cluster_failover_is_followed(kill):
-    with redis_cluster(replicas=1) as cluster:
+    with redis_cluster(standbys=1) as cluster:
         url = f"redis+cluster://{HOST}:{cluster.primary_of('A').port}"
         async with opened(redis_url=url, redis_wait=1) as careful:
             table = await insist(careful, new_table())

@@ -139,15 +139,15 @@ async def test_a_full_redis_refuses_commits_whole_and_still_reads(redis, store, 
 
 
 async def test_a_primary_made_a_replica_serves_no_old_data(redis, proxy, store, table):
-    with redis_server() as heir:
-        heir.call("REPLICAOF", HOST, redis.port)
-        await asyncio.to_thread(redis.wait_for_replicas, 1)
-        heir.call("REPLICAOF", "NO", "ONE")
-        redis.call("REPLICAOF", HOST, heir.port)
+    with redis_server() as standby:
+        standby.call("REPLICAOF", HOST, redis.port)
+        await asyncio.to_thread(redis.wait_for_standbys, 1)
+        standby.call("REPLICAOF", "NO", "ONE")
+        redis.call("REPLICAOF", HOST, standby.port)
         with pytest.raises(StoreUnavailable, match="is a standby"):
             await store.load(table.table_id)
 
-        proxy.target_port = heir.port  # As a host's name does after a failover.
+        proxy.target_port = standby.port  # As a host's name does after a failover.
         await insist(store, after(table))
 
 
