@@ -11,7 +11,7 @@ from google.protobuf.struct_pb2 import Struct
 
 from facedown_engine.contract import KEY_LENGTH, Choice
 from facedown_engine.plugin import limits
-from facedown_engine.plugin.values import Misuse, Seat, from_struct, pack, to_struct, unpack
+from facedown_engine.plugin.values import Misuse, Picked, Seat, from_struct, pack, to_struct, unpack
 
 Listing: TypeAlias = dict[str, tuple[Choice[Struct], int]]
 """Answers by key, in the order of the wire, each with its place among those that the game gave."""
@@ -45,12 +45,12 @@ def _word(value: Any) -> str:
 
 
 def choice_of(question: str, answer: Any) -> Choice[Struct]:
-    return _choice(question, pack(answer))
+    return _choice(question, pack(answer), isinstance(answer, Picked))
 
 
 @lru_cache(2048)
-def _choice(question: str, packed: bytes) -> Choice[Struct]:
-    answer = unpack(packed)
+def _choice(question: str, packed: bytes, picked: bool) -> Choice[Struct]:
+    answer = Picked(unpack(packed)) if picked else unpack(packed)
     action = to_struct({"question": question, "answer": answer}, "The action", limits.ANSWER_BYTES)
     return Choice(key_of(question, answer), action, target(answer))
 
@@ -62,21 +62,23 @@ def target(answer: Any) -> int:
     return int(seats[0]) if len(seats) == 1 else 0
 
 
-def listing(question: str, answers: Sequence[Any]) -> Listing:
+def listing(question: str, answers: Sequence[Any], *, picks: bool = False) -> Listing:
     """Sorted, since the order in which a game holds its answers may be a secret."""
-    return _listing(question, pack(answers))
+    return _listing(question, pack(answers), picks)
 
 
 @lru_cache(256)
-def _listing(question: str, packed: bytes) -> Listing:
+def _listing(question: str, packed: bytes, picks: bool) -> Listing:
     answers = unpack(packed)
     listed: Listing = {}
     for place in sorted(range(len(answers)), key=lambda place: _order(answers[place])):
-        choice = choice_of(question, answers[place])
+        choice = _choice(question, pack(answers[place]), picks)
         if choice.key in listed:
             raise Misuse(
                 f"The answers {answers[listed[choice.key][1]]!r} and {answers[place]!r} have one key, "
-                f"{choice.key!r}. Offer each answer once, and make them differ as text."
+                f"{choice.key!r}. Make them differ as text. For one card of a hand, offer sorted(set(hand)). "
+                "For a Pick, number the cards with list(enumerate(sorted(hand))), "
+                f'and put {question} = "{{answer[1]}}" under [answers].'
             )
         listed[choice.key] = choice, place
     return listed

@@ -12,7 +12,7 @@ from google.protobuf.struct_pb2 import Struct
 from facedown_engine.contract import Entered, Input
 from facedown_engine.errors import IllegalAction
 from facedown_engine.plugin import actions, limits
-from facedown_engine.plugin.values import Misuse, Typed
+from facedown_engine.plugin.values import Misuse, Picked, Typed
 from facedown_engine.text.typed import without_direction_marks
 
 T = TypeVar("T")
@@ -94,7 +94,8 @@ class Pick(Answers[list[T]]):
             starts, sizes = _spread(ranks), _spread(counts)
             runs = [range(start, start + sizes[n % len(sizes)]) for n, start in enumerate(starts)]
             picks = [*{tuple(sorted(rank % len(ranks) for rank in run)) for run in runs}]
-        return actions.listing(question, [[self.items[places[rank]] for rank in pick] for pick in picks])
+        listed = [[self.items[places[rank]] for rank in pick] for pick in picks]
+        return actions.listing(question, listed, picks=True)
 
     def input(self, question: str) -> Input:
         items = [choice for choice, _ in actions.listing(question, self.items).values()]
@@ -118,7 +119,7 @@ class Pick(Answers[list[T]]):
             )
             raise IllegalAction(f"Pick {count} of the items, not {len(keys)}.")
         places = [place for key, (_, place) in items.items() if key in picked]
-        return [self.items[place] for place in places], tuple(sorted(places))
+        return Picked(self.items[place] for place in places), tuple(sorted(places))
 
     def value(self, reply: tuple[int, ...]) -> list[T]:
         return [self.items[place] for place in reply]
@@ -158,11 +159,16 @@ class Text(Answers[str]):
     """
 
     def __init__(
-        self, max_length: int, examples: Sequence[str], check: Callable[[str], str | None] | None = None
+        self, max_length: int, examples: Sequence[str] = (), check: Callable[[str], str | None] | None = None
     ) -> None:
         if not (_whole(max_length) and 1 <= max_length <= limits.TEXT_LENGTH):
             raise Misuse(f"A Text's max_length must be from 1 to {limits.TEXT_LENGTH}, not {max_length!r}.")
         self.max_length, self.examples, self.check = max_length, _copied(examples, "A Text's examples"), check
+        if not (self.examples and all(isinstance(example, str) for example in self.examples)):
+            raise Misuse(
+                "A Text needs strings for bots and the clock to choose from, "
+                f'as in Text({max_length}, examples=["Hello"]).'
+            )
 
     def terms(self) -> object:
         return {"text": (self.max_length, self.examples)}

@@ -1,8 +1,10 @@
 """The table as a game's function sees it."""
 
 import hashlib
+import sys
 from collections.abc import Awaitable, Iterable, Mapping, Sequence
 from itertools import islice
+from types import TracebackType
 from typing import Any, TypeVar
 
 from google.protobuf.struct_pb2 import Struct
@@ -30,6 +32,8 @@ class Record:
         """Since the last question."""
         self.question: Question | None = None
         """One that has been asked, and is yet to be answered."""
+        self.unawaited: TracebackType | None = None
+        """Where the game asked it, until it is awaited."""
         self.catching_up = answered is not None
         self._answered = iter(answered or ())
         self._told = 0
@@ -58,7 +62,8 @@ class Record:
 
     def require_awaited(self) -> None:
         if self.question:
-            raise Misuse(f"The question {self.question.name!r} was never awaited. Put `await` before it.")
+            misuse = Misuse(f"The question {self.question.name!r} was never awaited. Put `await` before it.")
+            raise misuse.with_traceback(self.unawaited)
 
 
 class Dealer:
@@ -155,9 +160,14 @@ class _Answer:
 
     def __init__(self, record: Record, question: Question, seat: Seat | None) -> None:
         self._record, self._question, self._seat = record, question, seat
+        asker = sys._getframe(2)  # The caller of ask or ask_all.
+        record.unawaited = TracebackType(None, asker, asker.f_lasti, asker.f_lineno)
+
+    def __repr__(self) -> str:
+        return f"<the question {self._question.name!r}, whose `await` is missing>"
 
     def __await__(self) -> Any:
-        question = self._question
+        question, self._record.unawaited = self._question, None
         if len(question.replies) < len(question.seats):
             yield question
         self._record.question = None

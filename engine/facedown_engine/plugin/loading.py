@@ -17,6 +17,7 @@ from facedown_engine.catalog import Catalog
 from facedown_engine.errors import EngineError
 from facedown_engine.plugin.adapter import PluginGame
 from facedown_engine.plugin.values import Misuse
+from facedown_engine.randomness import Rng
 from facedown_engine.registry import GAMES
 
 ENTRY_POINT = "facedown.games"
@@ -80,6 +81,11 @@ def place(file: str | Path, line: int) -> str:
 
 
 def describe(error: BaseException) -> str:
+    if isinstance(error, AttributeError) and isinstance(error.obj, Rng):
+        return (
+            f"An rng has no {error.name}. It has below(n), choice(items), sample(items, count) "
+            "and shuffled(items), which returns a new list."
+        )
     return str(error) if isinstance(error, Misuse) else f"{type(error).__name__}: {error}"
 
 

@@ -73,4 +73,7 @@ def _property(name: str, annotation: Any, default: object) -> dict[str, Any]:
         raise Misuse(
             f"The option {name} needs a default that is of its type and within its bounds."
         ) from None
-    return {**msgspec.json.schema(annotation), "default": default}
+    schema = msgspec.json.schema(annotation)
+    if "enum" in schema:  # msgspec sorts them, and a form should have the author's order.
+        schema["enum"] = [*get_args(bare)]
+    return {**schema, "default": default}

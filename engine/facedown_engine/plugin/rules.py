@@ -5,6 +5,7 @@ only resumes the function. A state that was loaded, or whose run has moved on, r
 """
 
 from collections.abc import Callable, Coroutine, Sequence
+from contextlib import suppress
 from types import TracebackType
 from typing import Any, TypeAlias
 
@@ -12,7 +13,7 @@ from google.protobuf.struct_pb2 import Struct
 from msgspec import structs
 
 from facedown_engine import contract
-from facedown_engine.contract import Choice, Entered, GameState, Step
+from facedown_engine.contract import Choice, Entered, GameState, Input, Step
 from facedown_engine.errors import EngineError, GameUnavailable, IllegalAction
 from facedown_engine.plugin import actions
 from facedown_engine.plugin.answers import Reply, tidy
@@ -20,7 +21,7 @@ from facedown_engine.plugin.dealer import Record
 from facedown_engine.plugin.options import Options
 from facedown_engine.plugin.questions import WAIT
 from facedown_engine.plugin.run import Moment, Play, Run
-from facedown_engine.plugin.values import Seat, from_struct, pack, unpack
+from facedown_engine.plugin.values import Misuse, Picked, Seat, from_struct, pack, unpack
 from facedown_engine.randomness import Rng
 
 Function: TypeAlias = Callable[..., Coroutine[Any, Any, Any]]
@@ -114,13 +115,13 @@ class Rules:
         if self.bot is None or question == WAIT:
             return rng.choice(seen.choices)
         with self._guard:
-            answer = unpack(pack(self.bot(self.plain(seen), rng)))
-            if seen.input and seen.input.kind == "pick":
-                ranks = {item.key: rank for rank, item in enumerate(seen.input.items)}
-                answer.sort(key=lambda item: ranks[actions.key_of(question, item)])
-            elif seen.input and seen.input.kind == "text":
-                answer = tidy(answer)
-            return actions.choice_of(question, answer)
+            answer = self.bot(self.plain(seen), rng)
+            try:
+                return actions.choice_of(question, _as_entered(question, unpack(pack(answer)), seen.input))
+            except Misuse:
+                raise Misuse(
+                    f"The bot answers {question!r} with {answer!r}. {bot_mend(seen.input)}"
+                ) from None
 
     def plain(self, seen: contract.Observation[Any, Struct, Struct]) -> Observation:
         view = {"board": from_struct(seen.view.board), "secrets": from_struct(seen.view.secrets)}
@@ -149,6 +150,29 @@ class Rules:
                 )
             state.reached_by(run)
         return run
+
+
+def bot_mend(bounds: Input | None) -> str:
+    if bounds is None:
+        return "Return one of seen.answers."
+    return {
+        "pick": f"Return a list of {bounds.min} to {bounds.max} of the Pick's items, even for one item.",
+        "number": f"Return an int from {bounds.min} to {bounds.max}.",
+        "text": f"Return a str of up to {bounds.max} characters that passes the Text's check.",
+    }[bounds.kind]
+
+
+def _as_entered(question: str, answer: Any, bounds: Input | None) -> Any:
+    """A bot's answer as a person's would be: a pick in order, and a text trimmed."""
+    if bounds is None or (bounds.kind == "number" and type(answer) in (int, float, Seat)):
+        return answer
+    if bounds.kind == "text" and isinstance(answer, str):
+        return tidy(answer)
+    if bounds.kind == "pick" and isinstance(answer, list):
+        ranks = {item.key: rank for rank, item in enumerate(bounds.items)}
+        with suppress(KeyError):
+            return Picked(sorted(answer, key=lambda item: ranks[actions.key_of(question, item)]))
+    raise Misuse("The answer is of the wrong kind.")
 
 
 def _plain(choices: Sequence[Choice[Struct]]) -> list[Choice[Any]]:

@@ -37,6 +37,7 @@ class Run:
 
     def __init__(self, play: Play, players: int, rng: Rng, record: Record) -> None:
         self.answers = record.stored
+        self.returned: object = None
         self._players = players
         self._record = record
         self._dealer = Dealer(players, rng, self._record)
@@ -66,7 +67,11 @@ class Run:
         try:
             question = self.coroutine.send(None)
         except StopIteration as end:
-            winners = end.value
+            self.returned = winners = end.value
+        except Exception:
+            if self._record.unawaited:  # The likely cause: the game took the question for its answer.
+                self._record.require_awaited()
+            raise
         else:
             try:
                 return self._at(question)

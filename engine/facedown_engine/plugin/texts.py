@@ -11,7 +11,7 @@ from facedown.v1.table_pb2 import PluginView
 from facedown_engine.plugin import actions
 from facedown_engine.plugin.dealer import NEW_ROUND
 from facedown_engine.plugin.questions import WAIT
-from facedown_engine.plugin.values import Misuse, Seat, Typed, from_struct
+from facedown_engine.plugin.values import Misuse, Picked, Seat, Typed, from_struct
 from facedown_engine.text import LANGUAGES, Caption, Catalogue, Names, Phrases
 from facedown_engine.text.phrases import read_catalogue
 
@@ -83,12 +83,20 @@ class Texts:
     def _caption(self, say: Phrases, names: Names, question: str, answer: Any) -> Caption:
         if question == WAIT:
             return say("plugin.go_on"), ""
-        own = f"answers.{question}.{str(answer).lower() if isinstance(answer, bool) else answer}"
-        label = self.phrase(say, names, own if own in say else f"answers.{question}", {"answer": answer})
+        label = self._label(say, names, question, answer)
         aimed = isinstance(answer, list) and actions.target(answer)
         rest = [part for part in answer if not isinstance(part, Seat)] if aimed else []
         shown = label or _show(say, names, answer) or say("plugin.nothing")
         return shown, _show(say, names, rest) if rest else ""
+
+    def _label(self, say: Phrases, names: Names, question: str, answer: Any) -> str | None:
+        if isinstance(answer, Picked):
+            items = [
+                self._label(say, names, question, item) or _show(say, names, item, True) for item in answer
+            ]
+            return say.join(_style(answer), items) if items else None
+        own = f"answers.{question}.{str(answer).lower() if isinstance(answer, bool) else answer}"
+        return self.phrase(say, names, own if own in say else f"answers.{question}", {"answer": answer})
 
     def _lines(self, say: Phrases, names: Names, section: str, values: dict[Any, Any]) -> list[str]:
         """One for each value that is not empty, in the catalogue's order. An empty phrase gives none."""
@@ -130,8 +138,7 @@ def _show(say: Phrases, names: Names, value: Any, nested: bool = False) -> str:
     if value is None or value in ([], {}):
         return say("plugin.nothing")
     if isinstance(value, list):
-        style = "people" if all(isinstance(item, Seat) for item in value) else "series"
-        shown = say.join(style, [_show(say, names, item, True) for item in value])
+        shown = say.join(_style(value), [_show(say, names, item, True) for item in value])
     elif isinstance(value, dict):
         pairs = [(_show(say, names, key), _show(say, names, item, True)) for key, item in value.items()]
         shown = say.join("clauses", [say("plugin.line", name=name, value=item) for name, item in pairs])
@@ -140,6 +147,10 @@ def _show(say: Phrases, names: Names, value: Any, nested: bool = False) -> str:
     else:
         return value if isinstance(value, Typed) else " ".join(str(value).splitlines())
     return f"({shown})" if nested and len(value) > 1 else shown
+
+
+def _style(items: list[Any]) -> str:
+    return "people" if all(isinstance(item, Seat) for item in items) else "series"
 
 
 def _line(say: Phrases, name: str, value: str) -> str:

@@ -27,12 +27,23 @@ class Typed(str):
     __slots__ = ()
 
 
+class Picked(list[Any]):
+    """A whole answer to a `Pick`, which is worded item by item. A tuple that is one answer is not."""
+
+    __slots__ = ()
+
+
 class Misuse(Exception):
     """The game did what a plug-in may not. The text says how to mend it, and may quote a secret."""
 
 
-_SEAT, _KEY_IS_SEAT, _TYPED = 1001, 1002, 1003
-_MARKS = {_SEAT: b"\xc8\x3e\x01", _KEY_IS_SEAT: b"\xd0\x3e\x01", _TYPED: b"\xd8\x3e\x01"}
+_SEAT, _KEY_IS_SEAT, _TYPED, _PICKED = 1001, 1002, 1003, 1004
+_MARKS = {
+    _SEAT: b"\xc8\x3e\x01",
+    _KEY_IS_SEAT: b"\xd0\x3e\x01",
+    _TYPED: b"\xd8\x3e\x01",
+    _PICKED: b"\xe0\x3e\x01",
+}
 """Each field, serialized with the value 1."""
 _LARGEST_EXACT = 2**53
 
@@ -104,6 +115,8 @@ def _fill(target: Value, value: object, step: object, depth: int) -> None:
             add = target.list_value.values.add
             for place, item in enumerate(value):
                 _fill(add(), item, place, depth + 1)
+            if isinstance(value, Picked):
+                target.MergeFromString(_MARKS[_PICKED])
     except _NotJson as error:
         raise _NotJson(error.args[0], step, *error.args[1:]) from None
 
@@ -136,7 +149,8 @@ def _read(value: Value, marks: list[int]) -> Any:
         case "bool_value":
             return value.bool_value
         case "list_value":
-            return [_read(item, _marks(item)) for item in value.list_value.values[:]]
+            items = [_read(item, _marks(item)) for item in value.list_value.values[:]]
+            return Picked(items) if _PICKED in marks else items
         case "struct_value":
             return from_struct(value.struct_value)
     return None

@@ -229,6 +229,15 @@ def test_a_bot_sees_plain_values_and_may_answer_what_is_not_listed():
     assert match.winners == (1, 3)
 
 
+def test_a_question_that_is_not_awaited_says_so_when_it_is_printed():
+    async def play(table):
+        question = table.ask(1, "q", [1])
+        table.board["got"] = f"{question}"
+        await question
+
+    assert start(play).view().board["got"] == "<the question 'q', whose `await` is missing>"
+
+
 def test_a_bots_text_is_trimmed_as_a_persons_is():
     match, got = asking(Text(9, examples=["a"]))
     match.game.bot(lambda seen, rng: " a clue\n")
@@ -239,7 +248,7 @@ def test_a_bots_text_is_trimmed_as_a_persons_is():
 @dataclass
 class Options:
     rounds: Annotated[int, Meta(ge=1, le=9)] = 3
-    mode: Literal["calm", "wild"] = "calm"
+    mode: Literal["wild", "calm"] = "calm"
     teams: bool = False
 
 
@@ -252,7 +261,7 @@ def test_options_come_as_their_dataclass_with_a_schema():
     assert MessageToDict(match.view().board) == {"rounds": 5, "mode": "calm", "teams": False}
     assert match.game.options_schema["properties"] == {
         "rounds": {"type": "integer", "minimum": 1, "maximum": 9, "default": 3},
-        "mode": {"enum": ["calm", "wild"], "default": "calm"},
+        "mode": {"enum": ["wild", "calm"], "default": "calm"},
         "teams": {"type": "boolean", "default": False},
     }
 
@@ -263,7 +272,7 @@ def test_options_come_as_their_dataclass_with_a_schema():
         ({"rounds": 10}, "rounds is not valid: Expected `int` <= 9"),
         ({"rounds": 1.5}, "rounds is not valid"),
         ({"teams": 1}, "teams is not valid"),
-        ({"mode": "x"}, 'mode must be one of \\["calm", "wild"\\]'),
+        ({"mode": "x"}, 'mode must be one of \\["wild", "calm"\\]'),
         ({"\x1bx": 1}, r"\\u001bx is not an option. The options are rounds, mode, teams"),
     ],
 )
@@ -345,6 +354,8 @@ def test_a_game_that_has_changed_is_noticed(change):
         (lambda t: t.ask(1, "q", [1], seconds=0), "seconds must be above 0"),
         (lambda t: Pick([1], 2, 2), "Nobody can pick 2 to 2 of 1"),
         (lambda t: Number(2, 1), "the smaller one first"),
+        (lambda t: Text(60), r'as in Text\(60, examples=\["Hello"\]\)'),
+        (lambda t: Text(60, examples=[1]), "A Text needs strings"),
         (lambda t: Text(501, examples=["a"]), "from 1 to 500"),
     ],
 )

@@ -128,6 +128,31 @@ FAULTS = {
         "await table.ask(1, 'play', [1, '1'])  # here",
         "The answers 1 and '1' have one key, 'play:1'",
     ),
+    "a pick of equal cards": (
+        "random play",
+        "await table.ask(1, 'pack', Pick(['fig', 'fig'], 1, 2))  # here",
+        r'list\(enumerate\(sorted\(hand\)\)\), and put pack = "\{answer\[1\]\}"',
+    ),
+    "no await before another question": (
+        "random play",
+        "table.ask(1, 'first', ['on'])  # here\nawait table.ask(1, 'second', ['on'])",
+        "'first' was never awaited",
+    ),
+    "no await before the end": (
+        "random play",
+        "table.ask_all('last', {1: ['on']})  # here\nreturn []",
+        "'last' was never awaited",
+    ),
+    "no await before the answer is used": (
+        "random play",
+        "seat = table.ask(1, 'peek', table.seats)  # here\ntable.secrets[seat]['seen'] = True",
+        "'peek' was never awaited",
+    ),
+    "a draw that an rng lacks": (
+        "random play",
+        "table.rng.shuffle([1, 2])  # here",
+        r"An rng has no shuffle\. .* shuffled\(items\), which returns a new list",
+    ),
     "an await of something else": ("random play", "await asyncio.sleep(0)  # here", "only table.ask"),
     "an exit": ("random play", "sys.exit(3)  # here", "SystemExit: 3"),
 }
@@ -185,13 +210,56 @@ def test_a_phrase_that_does_not_fit_is_caught_at_its_line(language, catalogue, c
 
 
 @pytest.mark.parametrize(
-    ("answer", "complaint"), [("11", ":6: The bot's answer was refused"), ("1 / 0", ":8: ZeroDivisionError")]
+    ("answers", "answer", "complaint"),
+    [
+        (
+            "Number(1, 10)",
+            "11",
+            "(?s):6: The bot answers 'bid' with 11, which is refused.*an int from 1 to 10",
+        ),
+        ("Number(1, 10)", "1 / 0", ":8: ZeroDivisionError"),
+        ("Number(1, 10)", "rng.randint(1, 10)", ":8: An rng has no randint"),
+        ("Number(1, 10)", "'3'", ":6: The bot answers 'bid' with '3'. Return an int from 1 to 10"),
+        ("Pick(table.seats, 1, 2)", "seen.seat", ":6: The bot answers 'bid' with 1. Return a list of 1 to 2"),
+        ("Pick([(0, 'a')], 1, 1)", "(0, 'a')", r":6: The bot answers 'bid' with \(0, 'a'\). Return a list"),
+        ("Pick(table.seats, 1, 2)", "[]", r"(?s):6: The bot answers 'bid' with \[\], which .*Return a list"),
+        ("Text(9, ['a'])", "None", ":6: The bot answers 'bid' with None. Return a str of up to 9"),
+        ("['a']", "None", "(?s):6: The bot answers 'bid' with None, which .*Return one of seen.answers"),
+        ("['a']", "range(2)", r":6: The bot answers 'bid' with range\(0, 2\). Return one of seen.answers"),
+    ],
 )
-def test_a_bot_that_fails_is_caught(answer, complaint, tmp_path):
+def test_a_bot_that_fails_is_caught(answers, answer, complaint, tmp_path):
     bot = f"@sample.bot\ndef bot(seen, rng):\n    return {answer}"
-    path = write_game(tmp_path, "await table.ask(1, 'bid', Number(1, 10))", after=bot)
+    path = write_game(tmp_path, f"await table.ask(1, 'bid', {answers})", after=bot)
     with pytest.raises(kit.CheckFailed, match=complaint):
         CHECKS["saving and bot"](*load(str(path)), 0.01)
+
+
+def test_phrases_for_a_picks_items_and_for_values_that_start_empty_pass_as_used(tmp_path):
+    (tmp_path / "sample.en.toml").write_text(
+        '[answers]\npack = "{answer[1]}"\n[board]\nbids = "{bids}"\n[secrets]\nword = "{word}"'
+    )
+    body = """
+    for bids, word in ({}, ""), ({"a": 2}, "fig"):
+        table.board["bids"], table.secrets[1]["word"] = bids, word
+        await table.ask(1, "pack", Pick(list(enumerate(["fig", "fig", "silk"])), 0, 3))
+    """
+    assert CHECKS["phrases"](*load(str(write_game(tmp_path, body))), 0.01) == "3 in en"
+
+
+def test_a_default_that_is_never_legal_and_a_missing_return_get_notes(tmp_path):
+    body = """
+    await table.ask(1, "bid", Number(0, 5), default="0")
+    await table.ask(1, "raise", Number(0, len(table.seats)), default=5)
+    await table.ask_all("look", {}, secretly=True, default=1)
+    if len(table.seats) > 3:
+        return []
+    """
+    path = write_game(tmp_path, body)
+    assert CHECKS["random play"](*load(str(path)), 0.01).split("\n    note: ")[1:] == [
+        f"{path}:5: default='0' was never a legal answer, so the clock picks at random.",
+        f"{path}:3: 2 of the games returned None, so nobody won. Return the winners, or [] for none.",
+    ]
 
 
 @pytest.mark.toolchain
@@ -201,3 +269,4 @@ def test_an_example_is_short_and_passes_with_every_phrase_used(name):
     covered = kit.check(WITH_EXAMPLES[name])
     assert list(covered) == list(CHECKS)
     assert "never used" not in covered["phrases"]
+    assert "note" not in covered["random play"]

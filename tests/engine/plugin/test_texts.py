@@ -95,3 +95,26 @@ def test_a_language_falls_back_to_english_and_a_broken_phrase_to_plain_words(phr
     (tmp_path / "sample.en.toml").write_text(ENGLISH, "utf-8")
     (tmp_path / "sample.zh-Hant.toml").write_text(f"[events]\n{phrase}", "utf-8")
     assert said in everything_said(tmp_path, "zh-Hant")
+
+
+@pytest.mark.parametrize(
+    ("items", "phrases", "captions"),
+    [
+        ("[(0, 'fig'), (1, 'fig')]", 'pack = "{answer[1]}"', ["a fig", "a fig, a fig", "a fig", "a fig"]),
+        ("[(0, 'fig'), (1, 'x')]", "", ["(0, a fig)", "(0, a fig), (1, x)", "0, a fig", "1, x"]),
+        ("['fig', 'silk']", '"pack.silk" = "Silk!"', ["a fig", "a fig, Silk!", "a fig", "Silk!"]),
+        ("table.seats[::2]", 'pack = "to {answer}"', ["to Ada", "to Ada and to Cy", "to Ada", "to Cy"]),
+    ],
+)
+def test_a_picks_phrase_words_an_item_and_a_whole_pick_lists_its_items(items, phrases, captions, tmp_path):
+    (tmp_path / "sample.en.toml").write_text(f'[words]\nfig = "a fig"\n[answers]\n{phrases}')
+    (game,) = load(str(write_game(tmp_path, f"await table.ask(1, 'pack', Pick({items}, 0, 2))")))
+    match, say = Match.start(game, 3, "seed"), Phrases("en", game.texts.catalogue)
+    items = match.input(1).items
+    entered = match.offered(1, Entered(tuple(item.key for item in items)))
+    both = match.game.accept(match.state, 1, entered.action)
+    actions = [choice.action for choice in (*match.choices(1)[:3], *items, both)]
+
+    labels = [label for label, _ in game.texts.captions(say, NAMES, match.view(1), actions)]
+
+    assert labels == ["none", *captions, captions[1]]

@@ -94,9 +94,15 @@ def _word_step(texts: Texts, say: Phrases, names: Names, step: Step, seen: set[H
 
 
 def _shape(values: Struct) -> Hashable:
-    """All that decides whether a phrase fits, but for what is nested more deeply."""
+    """All that decides whether a phrase is used and fits, but for what is nested more deeply."""
     return frozenset(
-        (name, value.WhichOneof("kind"), value.number_value == 1, min(len(value.list_value.values), 4))
+        (
+            name,
+            value.WhichOneof("kind"),
+            value.number_value == 1,
+            bool(value.string_value),
+            min(len(value.list_value.values) + len(value.struct_value.fields), 4),
+        )
         for name, value in values.fields.items()
     )
 

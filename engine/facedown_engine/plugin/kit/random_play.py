@@ -1,11 +1,12 @@
 """Random games of every size end, with no exception and within the limits."""
 
+from collections.abc import Iterator
 from functools import lru_cache
 
 from facedown_engine.plugin import limits
 from facedown_engine.plugin.adapter import PluginGame
 from facedown_engine.plugin.kit.stories import crashed
-from facedown_engine.plugin.kit.trials import Crash, Setup, Stuck, Trial, rounds_of_setups
+from facedown_engine.plugin.kit.trials import Crash, Setup, Stuck, Trial, first_line, rounds_of_setups
 
 _ANSWERS = 12_000
 _GAMES = 400
@@ -15,7 +16,25 @@ _LONG_STORY = 100
 
 def check_random_play(game: PluginGame, effort: float) -> str:
     trials = played(game, effort)
-    return f"{sum(map(answers_in, trials))} answers in {len(trials)} games"
+    covered = f"{sum(map(answers_in, trials))} answers in {len(trials)} games"
+    return "\n    note: ".join([covered, *_notes(game, trials)])
+
+
+def _notes(game: PluginGame, trials: list[Trial]) -> Iterator[str]:
+    """What is likely a mistake, but not surely."""
+    defaults, legal = dict[str, object](), set[str]()
+    for step in (step for trial in trials for step in trial.steps if step.default is not None):
+        defaults.setdefault(step.line, step.default)
+        if any(choice.default for offer in step.moment.offers.values() for choice in offer.choices):
+            legal.add(step.line)
+    for line, default in defaults.items():
+        if line not in legal:
+            yield f"{line}: default={default!r} was never a legal answer, so the clock picks at random."
+    if count := sum(trial.returned is None for trial in trials):
+        yield (
+            f"{first_line(game)}: {count} of the games returned None, so nobody won. "
+            "Return the winners, or [] for none."
+        )
 
 
 @lru_cache(1)

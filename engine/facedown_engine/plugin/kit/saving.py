@@ -3,13 +3,15 @@
 from google.protobuf.struct_pb2 import Struct
 
 from facedown_engine.bots import deductive_bot
-from facedown_engine.errors import EngineError, IllegalAction
+from facedown_engine.contract import Choice
+from facedown_engine.errors import CheckFailed, EngineError, IllegalAction
 from facedown_engine.match import Match
 from facedown_engine.plugin import actions
 from facedown_engine.plugin.adapter import PluginGame
 from facedown_engine.plugin.kit.stories import failure
 from facedown_engine.plugin.kit.trials import Setup, first_line, rounds_of_setups, watchdog
 from facedown_engine.plugin.loading import authors_line, describe, place
+from facedown_engine.plugin.rules import bot_mend
 from facedown_engine.randomness import Rng
 
 _ANSWERS = 1_500
@@ -35,28 +37,36 @@ def _play(setup: Setup) -> int:
             seat = match.waiting_on[0]
             # Other players do what the bot never would, and it must cope.
             with watchdog():
-                suggested = deductive_bot(match, seat, rng)
-                lines.append(_line(seat, suggested.action))
-                choice = match.offered(seat, suggested.action)
+                choice = _bots_choice(setup, match, seat, rng, lines)
                 if rng.below(4) == 0:
                     choice = rng.choice(match.choices(seat))
                     lines[-1] = _line(seat, choice.action)
                 match = match.play(seat, choice)
             if rng.below(_ANSWERS_PER_LOAD + len(lines) // 10) == 0:
                 match = Match.load(match.save(), game)
-    except IllegalAction as refusal:
-        code = getattr(game.rules.bot, "__code__", None)
-        line = place(code.co_filename, code.co_firstlineno) if code else first_line(game)
-        mend = "Return one of seen.answers, or an answer within the bounds of seen.input."
-        raise failure(
-            line, f"The bot's answer was refused: {refusal}", f"With {setup}:", lines, mend
-        ) from None
     except EngineError as error:
-        cause = error.__cause__ or error
-        raise failure(
-            authors_line(cause) or first_line(game), describe(cause), f"With {setup}:", lines
-        ) from cause
+        raise _failed(error, first_line(game), setup, lines) from error.__cause__
     return len(lines)
+
+
+def _bots_choice(setup: Setup, match: Match, seat: int, rng: Rng, lines: list[str]) -> Choice[Struct]:
+    code = getattr(setup.game.rules.bot, "__code__", None)
+    line = place(code.co_filename, code.co_firstlineno) if code else first_line(setup.game)
+    try:
+        action = deductive_bot(match, seat, rng).action
+        lines.append(_line(seat, action))
+        return match.offered(seat, action)
+    except IllegalAction as refusal:
+        question, answer = actions.read(action)
+        complaint = f"The bot answers {question!r} with {answer!r}, which is refused: {refusal}"
+        raise failure(line, complaint, f"With {setup}:", lines, bot_mend(match.input(seat))) from None
+    except EngineError as error:
+        raise _failed(error, line, setup, lines) from error.__cause__
+
+
+def _failed(error: EngineError, otherwise_at: str, setup: Setup, lines: list[str]) -> CheckFailed:
+    cause = error.__cause__ or error
+    return failure(authors_line(cause) or otherwise_at, describe(cause), f"With {setup}:", lines)
 
 
 def _line(seat: int, action: Struct) -> str:

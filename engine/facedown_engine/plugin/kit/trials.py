@@ -118,6 +118,7 @@ class Step:
     draws: int
     """The `Rng`'s calls so far."""
     questions: dict[int, str]
+    default: object
     given: dict[int, Given] = field(default_factory=dict)
 
 
@@ -157,6 +158,10 @@ class Trial:
         self.step(limits.ANSWERS_PER_GAME + 1)
         return self
 
+    @property
+    def returned(self) -> object:
+        return self._run and self._run.returned
+
     def answer(self, seat: int, question: str, answers: Answers[Any]) -> Given:
         return random_answer(question, answers, self.players)
 
@@ -176,7 +181,8 @@ class Trial:
         run = self._run
         questions = {seat: run.question.put_to(seat)[0] for seat in run.moment.waiting_on}
         line = _suspended_at(run) or first_line(setup.game)
-        self.steps.append(Step(run.take_events(), run.moment, line, self.dice.draws, questions))
+        default = run.question.default if questions and run.question.asked else None
+        self.steps.append(Step(run.take_events(), run.moment, line, self.dice.draws, questions, default))
 
 
 def random_answer(question: str, answers: Answers[Any], chance: random.Random) -> Given:
