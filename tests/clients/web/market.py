@@ -11,15 +11,18 @@ from facedown_engine.plugin import Dealer, Number, Pick, Text, game
 @dataclass
 class Options:
     most_coins: Annotated[int, Meta(ge=1, le=9)] = 3
-    season: Literal["spring", "winter"] = "spring"
+    season: Literal["winter", "spring"] = "spring"
     motto: Annotated[str, Meta(pattern="^[a-z]*$")] = ""
     haggling: bool = True
 
 
-@game("market", players=range(2, 4))
+@game("market", players=range(2, 7))
 async def market(table: Dealer, options: Options):
     """The first player shops."""
     buyer, *sellers = table.seats
+    table.board.update(
+        dict.fromkeys(["debts", "figs", "pears", "plums", "takings"], dict.fromkeys(table.seats, 12))
+    )
     table.whisper(buyer, "purse", coins=options.most_coins)
     table.announce("open", season=options.season, motto=options.motto, haggling=options.haggling)
     questions = {

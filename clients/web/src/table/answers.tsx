@@ -32,9 +32,10 @@ export function Answers({ decision: { input }, choosing }: { decision: Decision;
 }
 
 function Pick({ pick: { minCount, maxCount }, choosing }: { pick: Decision_Pick; choosing: Choosing }) {
-  const { picked, looseItems, touchItem, send, sent } = choosing;
+  const { picked, openSeats, looseItems, touchItem, send, sent } = choosing;
   return (
     <>
+      {openSeats.size > 0 && <p class="how">{t.touchSeats}</p>}
       <p>{t.pick(minCount, maxCount, picked.length)}</p>
       {looseItems.map((item) => (
         <button key={item.key} aria-pressed={picked.includes(item.key)} onClick={() => touchItem(item)}>

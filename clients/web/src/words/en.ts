@@ -176,6 +176,7 @@ export const en = {
   yourAnswer: "Your answer",
   pick: (least: number, most: number, picked: number) =>
     `Pick ${least === most ? most : `${least} to ${most}`}: ${picked} so far.`,
+  touchSeats: "Touch players at the table to pick them.",
   chooseCard: "Choose a card.",
   chooseSeat: "Choose a player at the table.",
   chooseAnotherSeat: "Choose one more player.",

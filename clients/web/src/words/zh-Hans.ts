@@ -162,6 +162,7 @@ export const zhHans: typeof en = {
   yourAnswer: "你的回答",
   pick: (least, most, picked) =>
     `请选 ${least === most ? most : `${least} 到 ${most}`} 项，已选 ${picked} 项。`,
+  touchSeats: "点桌上的玩家来选择。",
   chooseCard: "选一张牌。",
   chooseSeat: "在桌上选一位玩家。",
   chooseAnotherSeat: "再选一位玩家。",

@@ -162,6 +162,7 @@ export const zhHant: typeof en = {
   yourAnswer: "你的回答",
   pick: (least, most, picked) =>
     `請選 ${least === most ? most : `${least} 到 ${most}`} 項，已選 ${picked} 項。`,
+  touchSeats: "點桌上的玩家來選擇。",
   chooseCard: "選一張牌。",
   chooseSeat: "在桌上選一位玩家。",
   chooseAnotherSeat: "再選一位玩家。",

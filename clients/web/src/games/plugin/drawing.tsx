@@ -8,6 +8,20 @@ const startsRound = ({ kind }: TableEvent) => kind.case === "plugin" && kind.val
 const announced = (events: TableEvent[]) =>
   events.filter(({ kind, privateTo }) => kind.case === "plugin" && !privateTo.length);
 
+/** Letters in a name that is sure to fit on a phone's line. */
+const LONGEST_UNBROKEN = 20;
+
+/** Marks each name, with its number as in "Bot 1: 5", so that no line breaks inside it. */
+function withWholeNames(line: string, names: string[]) {
+  const patterns = names
+    .filter((name) => name.length <= LONGEST_UNBROKEN)
+    .sort((a, b) => b.length - a.length)
+    .map((name) => name.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"));
+  if (!patterns.length) return line;
+  const parts = line.split(new RegExp(`((?:${patterns.join("|")})(?:[:：] ?-?\\d{1,6})?)`));
+  return parts.map((part, place) => (place % 2 ? <span>{part}</span> : part));
+}
+
 /** Any game at all, from the view's text and the choices' labels. */
 export const plugin: Drawing = {
   art: {},
@@ -17,7 +31,8 @@ export const plugin: Drawing = {
   options: ({ optionsSchema }) => (optionsSchema ? fieldsOf(optionsSchema) : []),
   roundPauseSeconds: 3,
 
-  scene({ publicText, privateText, you }) {
+  scene({ publicText, privateText, table, you }) {
+    const names = table?.players.map(({ name }) => name) ?? [];
     const learned = you?.learned ?? [];
     const newest = learned.filter(({ version }) => version === learned.at(-1)?.version);
     const secrets = (whispers: TableEvent[]) => [
@@ -26,7 +41,9 @@ export const plugin: Drawing = {
     return {
       status: publicText.length > 0 && (
         <div class="board-text" tabIndex={0}>
-          {paragraphs(publicText)}
+          {publicText.map((line) => (
+            <p>{withWholeNames(line, names)}</p>
+          ))}
         </div>
       ),
       seats: [],

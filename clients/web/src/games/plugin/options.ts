@@ -7,6 +7,7 @@ interface Property {
   description?: string;
   default?: Value;
   enum?: Value[];
+  oneOf?: { const: Value; title?: string }[];
   minimum?: number;
   maximum?: number;
   minLength?: number;
@@ -22,7 +23,10 @@ export function fieldsOf(optionsSchema: string): Field[] {
     label: property.title ?? name.replaceAll("_", " ").replace(/^./, (first) => first.toUpperCase()),
     help: property.description,
     type: property.enum ? "select" : (TYPES[property.type ?? ""] ?? "text"),
-    choices: property.enum?.map((value) => [value, `${value}`]),
+    choices: property.enum?.map((value) => [
+      value,
+      property.oneOf?.find((one) => one.const === value)?.title ?? `${value}`,
+    ]),
     bounds: {
       min: property.minimum,
       max: property.maximum,
