@@ -3,14 +3,16 @@
 from collections.abc import Sequence
 from typing import Any
 
+from msgspec import Struct, structs
+
 from facedown.v1 import table_pb2
 from facedown.v1 import table_service_pb2 as api
 from facedown_engine import SPECTATOR, Choice, Seat
 from facedown_service.table.callers import Caller
-from facedown_service.table.model import Entry, Table
+from facedown_service.table.model import Decision, Entry, Table
 from facedown_service.table.permissions import ONLOOKER, Viewer, member
 from facedown_service.views import events, view_parts
-from facedown_service.views.narrator import narrator_for
+from facedown_service.views.narrator import Narrator, narrator_for
 from facedown_service.views.parts import Fields, Part
 
 # A watch's message and the reply to an Act have these two fields in common, names and numbers alike.
@@ -18,15 +20,26 @@ _VIEW = Fields(api.WatchTableResponse, "view")
 EVENTS = Fields(api.WatchTableResponse, "events")
 
 
+class _Public(Struct, gc=False):
+    """What every view in one language is made from."""
+
+    table: Part
+    text: Part
+    board: Part | None
+    game: Fields
+    decisions: dict[Seat, Decision]
+    narrator: Narrator | None = None
+    names: tuple[str, ...] = ()
+
+
 class Rendering:
-    __slots__ = ("_events", "_public", "_told_a_secret", "_views", "entry", "names", "table")
+    __slots__ = ("_events", "_public", "_told_a_secret", "_views", "entry", "table")
 
     def __init__(self, table: Table, entry: Entry | None = None) -> None:
         self.table = table
         self.entry = entry
         """What made this version, where that is at hand."""
-        self.names = table.names
-        self._public: dict[str, tuple[Part, Part, Part | None]] = {}
+        self._public: dict[str, _Public] = {}
         self._views: dict[tuple[Viewer, str], Part] = {}
         self._events: dict[tuple[Seat, str], Part] = {}
         self._told_a_secret = [seat for event in entry.events for seat in event.private_to] if entry else []
@@ -45,7 +58,7 @@ class Rendering:
         if choice.key not in [listed.key for listed in choices]:
             choices.append(view_parts.choice_message(self.table.game, choice))
         if narrator := narrator_for(self.table.game, language):
-            narrator.caption(view, self.names)
+            narrator.caption(view, self.table.names)
         return next(listed for listed in choices if listed.key == choice.key)
 
     def view(self, viewer: Viewer, language: str) -> Part:
@@ -71,43 +84,44 @@ class Rendering:
 
     def _build_events(self, entries: Sequence[Entry], seat: Seat, language: str) -> Part:
         narrator = narrator_for(self.table.game, language)
-        return EVENTS.holding(
-            [e for entry in entries for e in events.seen_by(seat, entry, self.names, narrator)]
-        )
+        names = self.table.names if narrator else ()
+        return EVENTS.holding([e for entry in entries for e in events.seen_by(seat, entry, names, narrator)])
 
     def _build_view(self, viewer: Viewer, language: str) -> tuple[Part, ...]:
-        table, match, seat = self.table, self.table.match, viewer.seat
-        table_part, public_text, board = self._public.get(language) or self._build_public(language)
+        table, seat = self.table, viewer.seat
+        public = self._public.get(language) or self._build_public(language)
+        match, board, narrator, names = table.loaded_match, public.board, public.narrator, public.names
         private_text = view_parts.PRIVATE_TEXT.empty
         if not (match and board and seat):
-            onlooker = table_part, view_parts.you(viewer, table.join_code, b""), public_text, private_text
-            return (*onlooker, view_parts.fields_of(table.game).view.made_of(board)) if board else onlooker
+            onlooker = public.table, view_parts.you(viewer, table.join_code, b""), public.text, private_text
+            return (*onlooker, public.game.made_of(board)) if board else onlooker
 
-        you, secrets = (
-            view_parts.you(viewer, table.join_code, table.learned[seat - 1]),
-            view_parts.secrets(match, seat),
-        )
-        game = view_parts.fields_of(table.game).view.made_of(board, secrets)
-        if narrator := narrator_for(table.game, language):
-            you, private_text = view_parts.private_text(you, secrets, self.names, narrator)
-        if asked := table.decision_of(seat):
+        you = view_parts.you(viewer, table.join_code, table.learned[seat - 1])
+        secrets = view_parts.secrets(match, seat)
+        game = public.game.made_of(board, secrets)
+        if narrator:
+            you, private_text = view_parts.private_text(you, secrets, names, narrator)
+        if asked := public.decisions.get(seat):
             decision = view_parts.decision(match, asked)
             if narrator:
-                decision = view_parts.captioned(decision, game, seat, self.names, narrator)
+                decision = view_parts.captioned(decision, game, seat, names, narrator)
             you = view_parts.deciding(you, decision)
-        return table_part, you, public_text, private_text, game
+        return public.table, you, public.text, private_text, game
 
-    def _build_public(self, language: str) -> tuple[Part, Part, Part | None]:
-        """The table, the public text, and the board once there is one."""
+    def _build_public(self, language: str) -> _Public:
         table, narrator = self.table, narrator_for(self.table.game, language)
         if narrator is None:
-            board = view_parts.board(table.match) if table.match else None
-            public = view_parts.table_part(table), view_parts.PUBLIC_TEXT.empty, board
-        else:
-            table_part, _, board = self._public.get("") or self._build_public("")
-            plain = table_part.binary + (
-                view_parts.fields_of(table.game).view.made_of(board).binary if board else b""
+            public = _Public(
+                table=view_parts.table_part(table),
+                text=view_parts.PUBLIC_TEXT.empty,
+                board=view_parts.board(table.match) if table.match else None,
+                game=view_parts.fields_of(table.game).view,
+                decisions={decision.seat: decision for decision in table.decisions},
             )
-            public = table_part, view_parts.public_text(plain, self.names, narrator), board
+        else:
+            plain, names = self._public.get("") or self._build_public(""), table.names
+            shown = plain.table.binary + (plain.game.made_of(plain.board).binary if plain.board else b"")
+            text = view_parts.public_text(shown, names, narrator)
+            public = structs.replace(plain, text=text, narrator=narrator, names=names)
         self._public[language] = public
         return public

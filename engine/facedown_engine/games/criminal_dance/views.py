@@ -1,8 +1,10 @@
 """What everyone may know, and what one seat may know besides."""
 
+from functools import lru_cache
+
 from facedown.criminaldance.v1 import criminal_dance_pb2 as pb
 from facedown_engine.contract import Seat
-from facedown_engine.games.criminal_dance.cards import ACCOMPLICE, INSPECTOR
+from facedown_engine.games.criminal_dance.cards import ACCOMPLICE, INSPECTOR, Card
 from facedown_engine.games.criminal_dance.state import Result, State
 
 
@@ -20,21 +22,34 @@ def board(state: State) -> pb.Board:
     if now.pending:
         shown.pending.card = now.pending
         shown.pending.target = now.target
-    add_seat = shown.seats.add
-    for seat, hand, score, played, discarded in zip(
-        now.seats, now.hands, state.scores, now.played, now.discarded, strict=True
-    ):
-        add_seat(
-            seat=seat,
-            hand_size=len(hand),
-            score=score,
-            accomplice=ACCOMPLICE in played,
-            played=played,
-            discarded=discarded or None,
-        )
-    if state.last_result:
-        write_result(shown.last_round, state.last_result, state.scores)
+    seats = map(_seat, now.seats, map(len, now.hands), state.scores, now.played, now.discarded)
+    shown.MergeFromString(b"".join(seats) + _last_round(state.last_result, state.scores))
     return shown
+
+
+@lru_cache(4096)
+def _seat(
+    seat: Seat, hand_size: int, score: int, played: tuple[Card, ...], discarded: tuple[Card, ...]
+) -> bytes:
+    """A serialized board with this seat alone. A move leaves most seats as they were."""
+    shown = pb.Board()
+    shown.seats.add(
+        seat=seat,
+        hand_size=hand_size,
+        score=score,
+        accomplice=ACCOMPLICE in played,
+        played=played,
+        discarded=discarded,
+    )
+    return shown.SerializeToString()
+
+
+@lru_cache(4096)
+def _last_round(result: Result | None, totals: tuple[int, ...]) -> bytes:
+    shown = pb.Board()
+    if result:
+        write_result(shown.last_round, result, totals)
+    return shown.SerializeToString()
 
 
 def secrets(state: State, seat: Seat) -> pb.Secrets:

@@ -1,5 +1,6 @@
 """A socket's calls and replies, in binary and in JSON."""
 
+from functools import lru_cache
 from typing import Any, Protocol
 
 import msgspec
@@ -14,7 +15,9 @@ from facedown_service.transports import codec
 from facedown_service.transports.codec import json_in
 from facedown_service.transports.codec.json_out import to_json
 from facedown_service.transports.http.failures import Failure
-from facedown_service.views.parts import Reply, to_binary
+from facedown_service.views.parts import Fields, Reply, to_binary
+
+_REPLY = Fields(SocketReply, "reply")
 
 
 class Encoding(Protocol):
@@ -52,10 +55,16 @@ class Binary:
         return codec.from_binary(method, unread)
 
     def reply(self, call_id: int, reply: Reply) -> bytes:
-        return SocketReply(id=call_id, reply=to_binary(reply)).SerializeToString()
+        body = to_binary(reply)
+        return _id_field(call_id) + _REPLY.header(len(body)) + body
 
     def error(self, call_id: int, status: Status) -> bytes:
         return SocketReply(id=call_id, error=status).SerializeToString()
+
+
+@lru_cache(1024)
+def _id_field(call_id: int) -> bytes:
+    return SocketReply(id=call_id).SerializeToString()
 
 
 class Json:
