@@ -86,6 +86,11 @@ def game_info(game: Game[Any], language: str) -> table_pb2.GameInfo:
         for name, option in schema["properties"].items() if schema else ():
             if f"options.{name}" in say:
                 option["title"] = text(f"options.{name}")
+            if any(f"words.{value}" in say for value in option.get("enum", ())):
+                option["oneOf"] = [
+                    {"const": value, "title": text(word) if (word := f"words.{value}") in say else str(value)}
+                    for value in option["enum"]
+                ]
     if schema:
         info.options_schema = json.dumps(schema, ensure_ascii=False)
     return info

@@ -16,7 +16,7 @@ def test_options_from_a_schema_and_every_kind_of_decision(visit):
     box = page.get_by_role("region", name="market")
     box.get_by_text("Options").click()
     expect(box.get_by_label("Most coins")).to_have_value("3")
-    expect(box.get_by_label("Season").locator("option")).to_have_text(["winter", "spring"])
+    expect(box.get_by_label("Season").locator("option")).to_have_text(["winter", "Early spring"])
     ada.fill({"Motto": "NO!"}, box)
     ada.touch(box.get_by_role("button", name="Host for friends"))
     expect(ada.alert()).to_contain_text("Motto: that can't be used.")
