@@ -34,7 +34,7 @@ class Fields:
         self.message_type = message_type
         self.descriptors = [message_type.DESCRIPTOR.fields_by_name[n] for n in names]
         self.json_key = b'"%b":' % self.descriptors[0].json_name.encode()
-        self.header = lru_cache(2048)(partial(_header, self.descriptors[0].number))
+        self.header = lru_cache(1024)(partial(_header, self.descriptors[0].number))
         """What goes before a value of a given length."""
         self.empty = Part(self, b"")
 
