@@ -274,6 +274,16 @@ class TestIndex:
         assert await store.read_index(SHARDS, b"list\0", b"", 99) == rows
         assert await store.read_index(SHARDS, b"list\0", rows[4][5:], 3) == rows[5:8]
 
+    @pytest.mark.parametrize("crowded", [range(40), range(30, 70), range(0, 80, 2), range(60, 100)])
+    async def test_a_page_misses_no_row_when_one_shard_has_most_of_them(self, store, crowded):
+        rows = [b"L%03d" % n for n in range(100)]
+        for n, row in enumerate(rows):
+            shard = SHARDS[0 if n in crowded else n % len(SHARDS)]
+            await committed(store, new_table(shard, effects=(Reindex((), {row: now() + DAY}),)))
+        for limit in (1, 7, 51, 100, 201):
+            assert await store.read_index(SHARDS, b"L", b"", limit) == rows[:limit]
+            assert await store.read_index(SHARDS, b"L", b"049", limit) == rows[50:][:limit]
+
     async def test_rows_move_only_with_their_commit_and_are_swept_in_time(self, store):
         first = await committed(store, new_table(effects=(Reindex((), {b"La": now() + DAY}),)))
         moved = (Reindex((b"La",), {b"Lb": now() + DAY, b"Lc": now() - 1}),)

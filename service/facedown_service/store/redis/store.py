@@ -135,10 +135,16 @@ class RedisStore(Store):
         return await asyncio.gather(*map(record, table_ids))
 
     async def read_index(self, shards: Sequence[str], name: bytes, after: bytes, limit: int) -> list[bytes]:
-        span = (*index_range(name, after), b"BYLEX", b"LIMIT", 0, limit)
         homes = [self._shards[shard] for shard in shards]
-        found = await asyncio.gather(*(self._router.call(h, (b"ZRANGE", h.index, *span)) for h in homes))
-        return sorted(chain.from_iterable(found))[:limit]
+        # Rows spread evenly, so a shard seldom has more than this in one page.
+        share = min(limit, 2 * limit // len(homes) + 5)
+        for count in (share, limit):
+            span = (*index_range(name, after), b"BYLEX", b"LIMIT", 0, count)
+            found = await asyncio.gather(*(self._router.call(h, (b"ZRANGE", h.index, *span)) for h in homes))
+            page = sorted(chain.from_iterable(found))[:limit]
+            if count == limit or all(len(rows) < count or rows[-1] > page[-1] for rows in found):
+                break
+        return page
 
     async def find_standing(self, first_id: str, token_hash: bytes) -> tuple[Standing, int] | None:
         home = self._home(first_id)
