@@ -1,6 +1,7 @@
 """uvicorn's HTTP/1.1 connection, with the bounds that it lacks on what a client can make us hold."""
 
 import asyncio
+import weakref
 from collections.abc import Callable, Iterable
 from math import inf
 from typing import cast
@@ -87,7 +88,8 @@ class Connection(HttpToolsProtocol):
             self._deaf = True
             raise _StopParsing
         super().on_message_begin()
-        cast(dict[str, object], self.scope)[OUTLET] = self
+        # uvicorn keeps us while the request runs. A cycle would keep us until a rare full collection.
+        cast(dict[str, object], self.scope)[OUTLET] = weakref.proxy(self)
         self._in_head, self._watching = True, False
         self.read_by = self.loop.time() + REQUEST_SECONDS
 
@@ -175,7 +177,7 @@ class Connection(HttpToolsProtocol):
             self.transport.write(answer)
             if rest:
                 socket.data_received(rest)
-            del self.parser, self.scope  # They refer back to us, and would keep us until a collection.
+            del self.parser  # It refers back to us, and would keep us until a collection.
 
     def _head(self) -> bytes:
         """The request's head again, less any wish for another protocol."""

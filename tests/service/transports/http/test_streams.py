@@ -2,6 +2,7 @@
 
 import asyncio
 import base64
+import gc
 import json
 import re
 import struct
@@ -11,7 +12,7 @@ import pytest
 from facedown.v1.table_service_pb2 import WatchTableRequest, WatchTableResponse
 from facedown_service.base.errors import ApiError, Reason
 from facedown_service.transports.http import connection, server
-from tests.service.transports.http.scripted import Scripted
+from tests.service.transports.http.scripted import Scripted, until
 from tests.support.transports import TRANSPORTS, Refused, sse_events
 
 WATCH = "/v1/tables/t:watch"
@@ -145,3 +146,20 @@ async def test_stopping_ends_a_stream_that_outlasts_the_grace(scripted, watch):
         await scripted.called.wait()
         await asyncio.wait_for(scripted.server.stop(0.01), 30)
         assert scripted.stream_closed.is_set()
+
+
+@raw_watches
+async def test_a_closed_connection_is_freed_without_the_collector(scripted, watch):
+    def count():
+        return sum(type(thing) is connection.Connection for thing in gc.get_objects())
+
+    gc.collect()
+    gc.disable()
+    try:
+        before = count()
+        async with scripted.socket(watch):
+            await scripted.called.wait()
+            assert count() == before + 1
+        await until(lambda: count() == before)
+    finally:
+        gc.enable()
