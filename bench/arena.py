@@ -16,7 +16,7 @@ from typing import Any, NamedTuple
 
 import click
 
-from facedown_engine import GAMES, Choice, Match, Rng, Seat, deductive_bot, random_bot
+from facedown_engine import GAMES, Choice, Match, Rng, SeatNumber, deductive_bot, random_bot
 from facedown_engine.games.criminal_dance.cards import CULPRIT
 from facedown_engine.games.white_rose.cards import BLADES, ROSE
 
@@ -24,23 +24,23 @@ Z_95 = 1.96
 HINT_EVERY = 3
 """One in this many of the deductive bots' decisions is made as a hint: beliefs, and a suggestion."""
 
-Side = Callable[[Match, int], list[Seat]]
+Side = Callable[[Match, int], list[SeatNumber]]
 """The seats whose wins are counted, given a fresh deal and the game's number."""
 
 
-def one_seat(match: Match, number: int) -> list[Seat]:
+def one_seat(match: Match, number: int) -> list[SeatNumber]:
     return [number % match.players + 1]
 
 
-def rose_team(match: Match, number: int) -> list[Seat]:
+def rose_team(match: Match, number: int) -> list[SeatNumber]:
     return [seat for seat in match.state.seats if match.state.player(seat).role not in BLADES]
 
 
-def blade_team(match: Match, number: int) -> list[Seat]:
+def blade_team(match: Match, number: int) -> list[SeatNumber]:
     return list(match.state.seats_of(*BLADES))
 
 
-def truths(match: Match) -> dict[str, Sequence[Seat]]:
+def truths(match: Match) -> dict[str, Sequence[SeatNumber]]:
     """For each field of the game's `Beliefs`, the seats of which it is true."""
     if match.game.id == "criminal_dance":
         return {"culprit": [match.state.round.holder(CULPRIT)]}
@@ -77,7 +77,7 @@ class Record:
     hint_seconds: list[float] = field(default_factory=list)
 
 
-def brier(chances: Sequence[float], true_of: Sequence[Seat]) -> float:
+def brier(chances: Sequence[float], true_of: Sequence[SeatNumber]) -> float:
     return sum((chance - (seat in true_of)) ** 2 for seat, chance in enumerate(chances, 1))
 
 
@@ -100,7 +100,7 @@ def play(contest: Contest, seed: str, deductive: bool, number: int) -> Record:
     return record
 
 
-def _hint(match: Match, seat: Seat, rng: Rng, record: Record) -> Choice[Any]:
+def _hint(match: Match, seat: SeatNumber, rng: Rng, record: Record) -> Choice[Any]:
     started = time.process_time()
     beliefs = match.game.beliefs(match.observe(seat))
     suggestion = deductive_bot(match, seat, rng)

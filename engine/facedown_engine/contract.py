@@ -15,10 +15,10 @@ from facedown_engine.audit import Audit
 from facedown_engine.randomness import Rng
 from facedown_engine.text import GameTexts, plain
 
-Seat: TypeAlias = int
+SeatNumber: TypeAlias = int
 """Counts from 1, clockwise."""
 
-SPECTATOR: Seat = 0
+SPECTATOR: SeatNumber = 0
 
 KEY_LENGTH = 32
 """The most ASCII characters in a choice's key, so that it fits a chat button's payload."""
@@ -45,9 +45,9 @@ class Event(Struct, Generic[EventT], frozen=True):
     """Something that happened, and who is told. Make one with `public` or `private`."""
 
     body: EventT
-    private_to: tuple[Seat, ...]
+    private_to: tuple[SeatNumber, ...]
 
-    def reaches(self, seat: Seat) -> bool:
+    def reaches(self, seat: SeatNumber) -> bool:
         return not self.private_to or seat in self.private_to
 
     def __repr__(self) -> str:
@@ -58,7 +58,7 @@ def public(body: EventT) -> Event[EventT]:
     return Event(body, ())
 
 
-def private(seat: Seat, body: EventT) -> Event[EventT]:
+def private(seat: SeatNumber, body: EventT) -> Event[EventT]:
     return Event(body, (seat,))
 
 
@@ -74,7 +74,7 @@ class Choice(Struct, Generic[ActionT], frozen=True):
 
     key: str
     action: ActionT
-    seat: Seat = 0
+    seat: SeatNumber = 0
     """In a plug-in game: the seat that it points at, if it does."""
     default: bool = False
     """In a plug-in game: the clock answers this."""
@@ -96,10 +96,10 @@ class Entered(Struct, frozen=True):
     value: tuple[str, ...] | int | str
 
 
-class Observation(Struct, Generic[ViewT, EventT, ActionT], frozen=True):
+class Knowledge(Struct, Generic[ViewT, EventT, ActionT], frozen=True):
     """All that one seat knows, and all that a bot gets."""
 
-    seat: Seat
+    seat: SeatNumber
     options: Any
     view: ViewT
     events: Sequence[EventT]
@@ -108,7 +108,7 @@ class Observation(Struct, Generic[ViewT, EventT, ActionT], frozen=True):
     input: Input | None = None
 
     def __repr__(self) -> str:
-        return f"<Observation of seat {self.seat}>"
+        return f"<Knowledge of seat {self.seat}>"
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
@@ -126,20 +126,20 @@ class Game(Generic[StateT]):
 
     start: Callable[[int, Any, Any, Rng], Step[StateT, Any]]
     """Deals for (players, options, deal). The deal is empty unless the game is rigged."""
-    waiting_on: Callable[[StateT], tuple[Seat, ...]]
+    waiting_on: Callable[[StateT], tuple[SeatNumber, ...]]
     """The seats with an open decision, ascending; none once the game is over."""
-    choices: Callable[[StateT, Seat], Sequence[Choice[Any]]]
+    choices: Callable[[StateT, SeatNumber], Sequence[Choice[Any]]]
     """Every legal answer of a seat that is waited on, in an order that depends only on the answers."""
     key: Callable[[Any], str]
     """Names any action, however malformed. Two actions share a key only if they mean the same."""
-    apply: Callable[[StateT, Seat, Any, Rng], Step[StateT, Any]]
+    apply: Callable[[StateT, SeatNumber, Any, Rng], Step[StateT, Any]]
     """Plays an action that `choices` offered."""
-    winners: Callable[[StateT], tuple[Seat, ...]]
+    winners: Callable[[StateT], tuple[SeatNumber, ...]]
     """Ascending; none until the game is over."""
 
     board: Callable[[StateT], Any]
     """What everyone may know."""
-    secrets: Callable[[StateT, Seat], Any]
+    secrets: Callable[[StateT, SeatNumber], Any]
     """What one seat may know besides."""
 
     plugin: bool = False
@@ -158,13 +158,13 @@ class Game(Generic[StateT]):
     """Seconds for the decisions that have just opened, in place of the table's `decision_timeout`."""
     actions: Callable[[int], Sequence[Choice[Any]]] = lambda players: ()
     """Every well-formed action for this many players, legal or not, so that its key gets `broken_rule`."""
-    broken_rule: Callable[[Any, Seat, Any], str] = lambda view, seat, action: (
+    broken_rule: Callable[[Any, SeatNumber, Any], str] = lambda view, seat, action: (
         "That is not one of your choices."
     )
     """Says why an action was not offered. It gets (view, seat, action), so it cannot leak."""
-    input: Callable[[StateT, Seat], Input | None] = lambda state, seat: None
+    input: Callable[[StateT, SeatNumber], Input | None] = lambda state, seat: None
     """For a seat that is waited on. A game that gives one also needs the next two."""
-    accept: Callable[[StateT, Seat, Any], Choice[Any]] | None = None
+    accept: Callable[[StateT, SeatNumber, Any], Choice[Any]] | None = None
     """Judges an `Entered`, or an action that is not listed. Raises `IllegalAction`."""
     repeats: Callable[[Any, Entered], bool] = lambda action, entered: False
     """Whether an action that was played is what was entered."""
@@ -173,11 +173,11 @@ class Game(Generic[StateT]):
     ends_round: Callable[[Any], bool] = lambda event: False
     """Whether this event is a result that players want time to take in."""
 
-    deduce: Callable[[Observation[Any, Any, Any], Rng], Choice[Any]] = lambda seen, rng: rng.choice(
+    deduce: Callable[[Knowledge[Any, Any, Any], Rng], Choice[Any]] = lambda seen, rng: rng.choice(
         seen.choices
     )
     """The deductive bot's answer."""
-    beliefs: Callable[[Observation[Any, Any, Any]], Any] = lambda seen: None
+    beliefs: Callable[[Knowledge[Any, Any, Any]], Any] = lambda seen: None
     """What the deductive bot makes of what it has seen, whether or not it is to decide."""
 
     texts: GameTexts = plain

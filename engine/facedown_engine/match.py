@@ -5,14 +5,24 @@ from typing import Any
 
 from msgspec import Raw, Struct, msgpack
 
-from facedown_engine.contract import SPECTATOR, Choice, Entered, Event, Game, Input, Observation, Seat, Step
+from facedown_engine.contract import (
+    SPECTATOR,
+    Choice,
+    Entered,
+    Event,
+    Game,
+    Input,
+    Knowledge,
+    SeatNumber,
+    Step,
+)
 from facedown_engine.errors import IllegalAction, NotYourTurn, WrongPlayerCount
 from facedown_engine.randomness import Rng
 from facedown_engine.registry import GAMES
 
 _DEAL = "deal"
 
-_Memory = tuple[tuple[tuple[Seat, ...], bytes], ...]
+_Memory = tuple[tuple[tuple[SeatNumber, ...], bytes], ...]
 """The events that still bear on the game: each one's audience, and its serialized body."""
 
 
@@ -60,7 +70,7 @@ class Match(Struct, frozen=True):
         return undealt._after(game.start(players, options, deal, rng), rng)
 
     @property
-    def waiting_on(self) -> tuple[Seat, ...]:
+    def waiting_on(self) -> tuple[SeatNumber, ...]:
         return self.game.waiting_on(self.state)
 
     @property
@@ -68,20 +78,20 @@ class Match(Struct, frozen=True):
         return not self.waiting_on
 
     @property
-    def winners(self) -> tuple[Seat, ...]:
+    def winners(self) -> tuple[SeatNumber, ...]:
         return self.game.winners(self.state)
 
-    def choices(self, seat: Seat) -> Sequence[Choice[Any]]:
+    def choices(self, seat: SeatNumber) -> Sequence[Choice[Any]]:
         return self.game.choices(self.state, seat) if seat in self.waiting_on else ()
 
-    def input(self, seat: Seat) -> Input | None:
+    def input(self, seat: SeatNumber) -> Input | None:
         return self.game.input(self.state, seat) if seat in self.waiting_on else None
 
-    def act(self, seat: Seat, answer: Any) -> "Match":
+    def act(self, seat: SeatNumber, answer: Any) -> "Match":
         """Answers a seat's decision with an action, a choice's key, or an `Entered`."""
         return self.play(seat, self.offered(seat, answer))
 
-    def offered(self, seat: Seat, answer: Any) -> Choice[Any]:
+    def offered(self, seat: SeatNumber, answer: Any) -> Choice[Any]:
         """The choice that an answer stands for. Raises `NotYourTurn` or `IllegalAction`."""
         choices = self.choices(seat)
         if not choices:
@@ -101,21 +111,21 @@ class Match(Struct, frozen=True):
             raise IllegalAction(f"No action has that key. Choose from {', '.join(c.key for c in choices)}.")
         raise IllegalAction(self.game.broken_rule(self.view(seat), seat, answer))
 
-    def play(self, seat: Seat, choice: Choice[Any]) -> "Match":
+    def play(self, seat: SeatNumber, choice: Choice[Any]) -> "Match":
         """Like `act`, without the checks, for a choice just taken from `choices(seat)`."""
         rng = Rng(self.seed, _DEAL, self.draws)
         return self._after(self.game.apply(self.state, seat, choice.action, rng), rng)
 
-    def view(self, seat: Seat = SPECTATOR) -> Any:
+    def view(self, seat: SeatNumber = SPECTATOR) -> Any:
         if not SPECTATOR <= seat <= self.players:
             raise ValueError(f"There is no seat {seat}: the seats are 1 to {self.players}.")
         secrets = None if seat == SPECTATOR else self.game.secrets(self.state, seat)
         return self.game.messages.View(board=self.game.board(self.state), secrets=secrets)
 
-    def observe(self, seat: Seat) -> Observation[Any, Any, Any]:
+    def observe(self, seat: SeatNumber) -> Knowledge[Any, Any, Any]:
         parse = self.game.messages.Event.FromString
         events = [parse(body) for private_to, body in self.memory if not private_to or seat in private_to]
-        return Observation(seat, self.options, self.view(seat), events, self.choices(seat), self.input(seat))
+        return Knowledge(seat, self.options, self.view(seat), events, self.choices(seat), self.input(seat))
 
     def save(self) -> bytes:
         """The whole match, seed and hidden cards included. A game that cannot go on is not written again."""

@@ -10,7 +10,7 @@ from google.protobuf.json_format import MessageToDict
 from facedown.v1 import table_pb2
 from facedown_engine import envelope
 from facedown_engine.catalog import Catalog
-from facedown_engine.contract import Game, Seat
+from facedown_engine.contract import Game, SeatNumber
 from facedown_engine.errors import EngineError, IllegalAction, InvalidSetup, NotYourTurn, WrongPlayerCount
 from facedown_engine.match import Match
 from facedown_engine.randomness import seed_hash
@@ -181,7 +181,7 @@ class _Log:
             self._take(event)
         return None
 
-    def expect(self, cause: str, version: int, private_to: Sequence[Seat] = (), **kind: Any) -> None:
+    def expect(self, cause: str, version: int, private_to: Sequence[SeatNumber] = (), **kind: Any) -> None:
         """Takes the next event, which must be this one. The keyword is its field in `TableEvent`."""
         wanted = _judged(table_pb2.TableEvent(version=version, private_to=private_to, **kind))
         event = self.peek()

@@ -101,7 +101,7 @@ def test_a_seat_remembers_what_reached_it_since_the_game_started_afresh(match):
 def test_no_repr_shows_a_secret(match):
     assert repr(match) == f"<Match of {match.game.id} for {match.players}>"
     assert repr(match.state) == "<State>"
-    assert repr(match.observe(1)) == "<Observation of seat 1>"
+    assert repr(match.observe(1)) == "<Knowledge of seat 1>"
     assert {repr(event) for event in match.events} <= {
         "<Event for everyone>",
         *(f"<Event for ({seat},)>" for seat in range(1, match.players + 1)),

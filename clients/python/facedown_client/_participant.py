@@ -15,7 +15,7 @@ from facedown.v1.table_pb2 import (
     View,
 )
 from facedown_client._errors import FacedownError
-from facedown_client._transport import Reply, Transport
+from facedown_client._transport import ReplyT, Transport
 
 
 class Participant:
@@ -225,8 +225,8 @@ class Participant:
         return player_id in ("", self.initial_view.you.player_id)
 
     async def _call(
-        self, method: str, request: object, reply: type[Reply], done_if: Container[str] = ()
-    ) -> Reply:
+        self, method: str, request: object, reply: type[ReplyT], done_if: Container[str] = ()
+    ) -> ReplyT:
         return await self._transport.call(method, request, self.token, reply, done_if=done_if)
 
 

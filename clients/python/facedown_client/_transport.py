@@ -14,7 +14,7 @@ from facedown.v1.table_service_pb2 import WatchTableRequest, WatchTableResponse
 from facedown_client._connections import Connections
 from facedown_client._errors import FacedownError, LimitReached, Unauthenticated, Unavailable
 
-Reply = TypeVar("Reply")
+ReplyT = TypeVar("ReplyT")
 
 _FIRST_PAUSE = 0.05
 _LONGEST_PAUSE = 2.0
@@ -53,8 +53,8 @@ class Transport:
     """If set, each call carries the admin key in its token's place."""
 
     async def call(
-        self, method: str, request: object, token: str, reply: type[Reply], *, done_if: Container[str] = ()
-    ) -> Reply:
+        self, method: str, request: object, token: str, reply: type[ReplyT], *, done_if: Container[str] = ()
+    ) -> ReplyT:
         """Repeats a call, unchanged, until it is answered.
 
         `done_if` holds the reasons with which a repeat is refused when a try that got no answer worked.
@@ -72,10 +72,10 @@ class Transport:
                 maybe_done |= isinstance(error, Unavailable)
                 await backoff.wait_or_raise(error)
 
-    async def once(self, method: str, request: object, token: str, _: type[Reply], timeout: float) -> Reply:
+    async def once(self, method: str, request: object, token: str, _: type[ReplyT], timeout: float) -> ReplyT:
         async with self.connections.attempt() as connection:
             send = getattr(connection.stub, method)
-            answer: Reply = await send(request, metadata=self._metadata(token), timeout=timeout)
+            answer: ReplyT = await send(request, metadata=self._metadata(token), timeout=timeout)
             return answer
 
     async def watch(

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from copy import deepcopy
 from typing import Any
 
-from facedown_engine.contract import KEY_LENGTH, Choice, Game, Seat
+from facedown_engine.contract import KEY_LENGTH, Choice, Game, SeatNumber
 from facedown_engine.errors import CheckFailed, EngineError, IllegalAction, NotYourTurn
 from facedown_engine.kit.trials import Trial, audit_of, require, show, trials
 from facedown_engine.match import Match
@@ -67,7 +67,7 @@ def _check_offers(match: Match, viewers: range, actions: dict[str, Any]) -> None
                 raise CheckFailed(f"{choice.key} was offered, then refused: {refusal}") from refusal
 
 
-def _check_refusals(match: Match, seat: Seat, viewers: range, actions: dict[str, Any]) -> None:
+def _check_refusals(match: Match, seat: SeatNumber, viewers: range, actions: dict[str, Any]) -> None:
     offered = match.choices(seat)
     for key in sorted(actions.keys() - {choice.key for choice in offered}):
         require(refusal(match, seat, actions[key]), f"{key!r} was not offered, yet no rule refused it.")
@@ -75,7 +75,7 @@ def _check_refusals(match: Match, seat: Seat, viewers: range, actions: dict[str,
         require(refusal(match, idle, offered[0].action), f"Seat {idle} acted out of turn.")
 
 
-def refusal(match: Match, seat: Seat, action: Any) -> str:
+def refusal(match: Match, seat: SeatNumber, action: Any) -> str:
     """What the seat is told for trying the action; nothing if it is accepted."""
     try:
         match.act(seat, action)
@@ -94,7 +94,7 @@ def _keys(game: Game[Any], choices: Sequence[Choice[Any]]) -> set[str]:
     return keys
 
 
-def _are_seats(seats: tuple[Seat, ...], viewers: range) -> bool:
+def _are_seats(seats: tuple[SeatNumber, ...], viewers: range) -> bool:
     return list(seats) == [seat for seat in viewers[1:] if seat in seats]
 
 

@@ -11,7 +11,7 @@ from google.protobuf.message import Message
 from msgspec import structs
 
 from facedown_engine.audit import Audit, Move
-from facedown_engine.contract import SPECTATOR, Choice, Game, Seat
+from facedown_engine.contract import SPECTATOR, Choice, Game, SeatNumber
 from facedown_engine.errors import CheckFailed
 from facedown_engine.match import Match
 from facedown_engine.randomness import Rng
@@ -92,7 +92,7 @@ class Trial(NamedTuple):
     def start(self) -> Match:
         return Match.start(self.game, self.players, self.seed, self.options)
 
-    def random_moves(self) -> Iterator[tuple[Match, Seat, Choice[Any], Match]]:
+    def random_moves(self) -> Iterator[tuple[Match, SeatNumber, Choice[Any], Match]]:
         """Plays to the end, giving (before, seat, choice, after)."""
         match, rng = self.start(), Rng(self.seed, "kit")
         for _ in until_over():
@@ -117,7 +117,7 @@ class Trial(NamedTuple):
             raise
 
 
-def play_from(tape: Tape, before: Match, seat: Seat, choice: Choice[Any]) -> Played:
+def play_from(tape: Tape, before: Match, seat: SeatNumber, choice: Choice[Any]) -> Played:
     game = before.game
     taped = dataclasses.replace(game, apply=lambda state, *_: game.apply(state, seat, choice.action, tape))
     match = structs.replace(structs.replace(before, game=taped).play(seat, choice), game=game)
@@ -138,7 +138,7 @@ def trials(game: Game[Any], purpose: str, games: float) -> list[Trial]:
     ]
 
 
-def random_move(match: Match, rng: Rng) -> tuple[Seat, Choice[Any]]:
+def random_move(match: Match, rng: Rng) -> tuple[SeatNumber, Choice[Any]]:
     seat = rng.choice(match.waiting_on)
     offered = match.choices(seat)
     require(offered, f"Seat {seat} is waited on but has no choice.")

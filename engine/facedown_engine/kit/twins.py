@@ -10,7 +10,7 @@ from typing import Any, NamedTuple, TypeVar
 
 from google.protobuf.empty_pb2 import Empty
 
-from facedown_engine.contract import SPECTATOR, Game, Seat
+from facedown_engine.contract import SPECTATOR, Game, SeatNumber
 from facedown_engine.errors import CheckFailed
 from facedown_engine.kit.random_play import refusal
 from facedown_engine.kit.trials import (
@@ -50,7 +50,7 @@ def check_twins(game: Game[Any], effort: float) -> str:
 class _Twins(NamedTuple):
     one: Match
     other: Match
-    fooled: tuple[Seat, ...]
+    fooled: tuple[SeatNumber, ...]
     """The viewers who have learned the same in both, from the deal until now."""
 
 
@@ -132,7 +132,7 @@ class _Search:
                 return following
         return None
 
-    def _compare(self, one: Played, other: Played, viewers: tuple[Seat, ...]) -> _Twins:
+    def _compare(self, one: Played, other: Played, viewers: tuple[SeatNumber, ...]) -> _Twins:
         """Holds the twins to the audit for each viewer who could not tell them apart before this move."""
         a, b = one.match, other.match
         if a.state == b.state and a.memory == b.memory and one.move == other.move:
@@ -150,7 +150,7 @@ class _Search:
                 )
         return _Twins(a, b, tuple(fooled))
 
-    def _look_for_leaks(self, a: Match, b: Match, viewer: Seat) -> None:
+    def _look_for_leaks(self, a: Match, b: Match, viewer: SeatNumber) -> None:
         self._compared += 1
         senses = dict(_SENSES)
         if viewer in a.waiting_on:
@@ -184,7 +184,7 @@ class _Wire:
         return show(self._message)
 
 
-def _bots_move(match: Match, seat: Seat) -> str | None:
+def _bots_move(match: Match, seat: SeatNumber) -> str | None:
     if seat not in match.waiting_on:
         return None
     choice = match.game.deduce(match.observe(seat), Rng("twins", "kit/bot"))
@@ -192,7 +192,7 @@ def _bots_move(match: Match, seat: Seat) -> str | None:
     return choice.key
 
 
-_Sense = Callable[[Match, Seat], object]
+_Sense = Callable[[Match, SeatNumber], object]
 
 _SENSES: dict[str, _Sense] = {
     "who is asked": lambda m, seat: m.waiting_on,
@@ -209,5 +209,5 @@ _BOT_SENSES: dict[str, _Sense] = {
 }
 
 
-def _name(viewer: Seat) -> str:
+def _name(viewer: SeatNumber) -> str:
     return "spectators" if viewer == SPECTATOR else f"seat {viewer}"

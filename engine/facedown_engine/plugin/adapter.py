@@ -13,11 +13,11 @@ from facedown_engine.contract import Game
 from facedown_engine.errors import InvalidSetup
 from facedown_engine.plugin import actions, answers, limits, messages
 from facedown_engine.plugin.dealer import NEW_ROUND, Dealer
-from facedown_engine.plugin.rules import Bot, Guard, Rules, State
+from facedown_engine.plugin.rules import BotFunction, Guard, Rules, State
 from facedown_engine.plugin.texts import Texts
 from facedown_engine.plugin.values import Misuse, Seat
 
-BotT = TypeVar("BotT", bound=Bot)
+BotT = TypeVar("BotT", bound=BotFunction)
 
 ID = re.compile("[a-z][a-z0-9_-]{0,31}")
 ID_RULE = 'a lower-case letter, then up to 31 of a-z, 0-9, "_" and "-"'

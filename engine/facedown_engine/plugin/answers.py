@@ -18,7 +18,7 @@ from facedown_engine.text.typed import without_direction_marks
 T = TypeVar("T")
 T_co = TypeVar("T_co", covariant=True)
 
-Reply: TypeAlias = int | str | tuple[int, ...]
+StoredAnswer: TypeAlias = int | str | tuple[int, ...]
 """An answer as it is stored: a number, a text, or places among the answers that were offered."""
 
 _CONTROL = re.compile("[\x00-\x08\x0a-\x1f\x7f-\x9f\u2028\u2029]")
@@ -39,7 +39,7 @@ class Answers(Generic[T_co]):
     def input(self, question: str) -> Input | None: ...
 
     @abstractmethod
-    def judge(self, question: str, answer: Any) -> tuple[Any, Reply]:
+    def judge(self, question: str, answer: Any) -> tuple[Any, StoredAnswer]:
         """An answer as its action has it, and as it is stored. Raises `IllegalAction`."""
 
     @abstractmethod
@@ -62,7 +62,7 @@ class OneOf(Answers[T]):
     def input(self, question: str) -> None:
         return None
 
-    def judge(self, question: str, answer: Any) -> tuple[Any, Reply]:
+    def judge(self, question: str, answer: Any) -> tuple[Any, StoredAnswer]:
         found = self.listing(question).get(actions.key_of(question, answer))
         if found is None:
             raise IllegalAction("That is not one of your choices.")
@@ -101,7 +101,7 @@ class Pick(Answers[list[T]]):
         items = [choice for choice, _ in actions.listing(question, self.items).values()]
         return Input("pick", self.min_count, self.max_count, items)
 
-    def judge(self, question: str, answer: Any) -> tuple[Any, Reply]:
+    def judge(self, question: str, answer: Any) -> tuple[Any, StoredAnswer]:
         if isinstance(answer, Entered) and isinstance(answer.value, tuple):
             keys = [*answer.value]
         elif isinstance(answer, (list, tuple)):
@@ -142,7 +142,7 @@ class Number(Answers[int]):
     def input(self, question: str) -> Input:
         return Input("number", self.min, self.max)
 
-    def judge(self, question: str, answer: Any) -> tuple[Any, Reply]:
+    def judge(self, question: str, answer: Any) -> tuple[Any, StoredAnswer]:
         number: Any = answer.value if isinstance(answer, Entered) else answer
         if not (_whole(number) and self.min <= number <= self.max):
             raise IllegalAction(f"This decision takes a whole number from {self.min} to {self.max}.")
@@ -182,7 +182,7 @@ class Text(Answers[str]):
     def input(self, question: str) -> Input:
         return Input("text", 0, self.max_length)
 
-    def judge(self, question: str, answer: Any) -> tuple[Any, Reply]:
+    def judge(self, question: str, answer: Any) -> tuple[Any, StoredAnswer]:
         typed = answer.value if isinstance(answer, Entered) else answer
         if not isinstance(typed, str):
             raise IllegalAction("This decision takes a text.")

@@ -11,8 +11,8 @@ from google.protobuf.struct_pb2 import Struct
 
 from facedown_engine.contract import Event
 from facedown_engine.plugin import limits
-from facedown_engine.plugin.answers import Answers, OneOf, Reply
-from facedown_engine.plugin.questions import Question
+from facedown_engine.plugin.answers import Answers, OneOf, StoredAnswer
+from facedown_engine.plugin.questions import Ask
 from facedown_engine.plugin.values import Misuse, Seat, pack, to_struct
 from facedown_engine.randomness import Rng
 
@@ -24,13 +24,13 @@ NEW_ROUND = "table.new_round"
 class Record:
     """What a game has asked and told."""
 
-    def __init__(self, answered: Sequence[tuple[int, Reply]] | None) -> None:
+    def __init__(self, answered: Sequence[tuple[int, StoredAnswer]] | None) -> None:
         """With `answered`, the game first catches up with those, and tells nothing on the way."""
         self.stored = len(answered or ())
         self.digest = hashlib.blake2b(digest_size=16)
         self.events: list[Event[Struct]] = []
         """Since the last question."""
-        self.question: Question | None = None
+        self.question: Ask | None = None
         """One that has been asked, and is yet to be answered."""
         self.unawaited: TracebackType | None = None
         """Where the game asked it, until it is awaited."""
@@ -50,7 +50,7 @@ class Record:
             )
         self.digest.update(pack((audiences, kind, facts)))
 
-    def ask(self, question: Question) -> None:
+    def ask(self, question: Ask) -> None:
         """While catching up, the question gets its stored answers at once."""
         self.require_awaited()
         terms = [(seat, answers.terms()) for seat, answers in question.asked.items()]
@@ -138,7 +138,7 @@ class Dealer:
         secretly: bool,
         seconds: float | None,
         default: object,
-    ) -> Question:
+    ) -> Ask:
         _check_name(name, "A question")
         if seconds is not None and not 0 < seconds <= limits.SECONDS:
             raise Misuse(f"seconds must be above 0 and at most {limits.SECONDS}, or None, not {seconds!r}.")
@@ -148,9 +148,7 @@ class Dealer:
             if known is None:
                 raise _not_a_seat(seat, len(self._seats))
             asked[known] = answers if isinstance(answers, Answers) else OneOf(answers)
-        question = Question(
-            name, asked, sorted(self._seats.values() if secretly else asked), seconds, default
-        )
+        question = Ask(name, asked, sorted(self._seats.values() if secretly else asked), seconds, default)
         self._record.ask(question)
         return question
 
@@ -158,7 +156,7 @@ class Dealer:
 class _Answer:
     """Awaiting it suspends the game until every seat has replied."""
 
-    def __init__(self, record: Record, question: Question, seat: Seat | None) -> None:
+    def __init__(self, record: Record, question: Ask, seat: Seat | None) -> None:
         self._record, self._question, self._seat = record, question, seat
         asker = sys._getframe(2)  # The caller of ask or ask_all.
         record.unawaited = TracebackType(None, asker, asker.f_lasti, asker.f_lineno)

@@ -10,7 +10,7 @@ from msgspec import Struct, structs
 from facedown_engine.contract import Choice, Input
 from facedown_engine.errors import IllegalAction
 from facedown_engine.plugin import actions
-from facedown_engine.plugin.answers import Answers, OneOf, Reply
+from facedown_engine.plugin.answers import Answers, OneOf, StoredAnswer
 from facedown_engine.plugin.values import Seat
 
 WAIT = "table.wait"
@@ -23,7 +23,7 @@ class Offer(Struct, frozen=True):
     input: Input | None
 
 
-class Question:
+class Ask:
     def __init__(
         self,
         name: str,
@@ -35,7 +35,7 @@ class Question:
         self.name, self.asked, self.seconds, self.default = name, asked, seconds, default
         self.seats = seats
         """Those that get a decision: every seat, if it is asked in secret."""
-        self.replies: dict[int, Reply] = {}
+        self.replies: dict[int, StoredAnswer] = {}
 
     def put_to(self, seat: int) -> tuple[str, Answers[Any]]:
         answers = self.asked.get(Seat(seat))

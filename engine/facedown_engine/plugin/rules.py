@@ -16,7 +16,7 @@ from facedown_engine import contract
 from facedown_engine.contract import Choice, Entered, GameState, Input, Step
 from facedown_engine.errors import EngineError, GameUnavailable, IllegalAction
 from facedown_engine.plugin import actions
-from facedown_engine.plugin.answers import Reply, tidy
+from facedown_engine.plugin.answers import StoredAnswer, tidy
 from facedown_engine.plugin.dealer import Record
 from facedown_engine.plugin.options import Options
 from facedown_engine.plugin.questions import WAIT
@@ -27,7 +27,7 @@ from facedown_engine.randomness import Rng
 Function: TypeAlias = Callable[..., Coroutine[Any, Any, Any]]
 
 
-class Observation(contract.Observation[dict[str, Any], dict[str, Any], dict[str, Any]], frozen=True):
+class Observation(contract.Knowledge[dict[str, Any], dict[str, Any], dict[str, Any]], frozen=True):
     """All that a bot gets. The view has "board" and "secrets", and each event a "kind" beside its facts."""
 
     @property
@@ -40,14 +40,14 @@ class Observation(contract.Observation[dict[str, Any], dict[str, Any], dict[str,
         return [choice.action["answer"] for choice in self.choices]
 
 
-Bot: TypeAlias = Callable[[Observation, Rng], object]
+BotFunction: TypeAlias = Callable[[Observation, Rng], object]
 
 
 class State(GameState, frozen=True, dict=True):
     seed: str
     players: int
     options: bytes
-    answers: tuple[tuple[int, Reply], ...]
+    answers: tuple[tuple[int, StoredAnswer], ...]
     digest: bytes
 
     def reached_by(self, run: Run) -> "State":
@@ -73,7 +73,7 @@ class Rules:
     def __init__(self, game_id: str, function: Function) -> None:
         self.game_id, self.function = game_id, function
         self.options = Options(function)
-        self.bot: Bot | None = None
+        self.bot: BotFunction | None = None
         self._guard, self._judging = Guard(game_id), Guard(game_id, IllegalAction)
 
     def with_options(self, options: Struct) -> Play:
@@ -110,7 +110,7 @@ class Rules:
         after = structs.replace(state, answers=(*state.answers, (int(seat), reply)), digest=run.moment.digest)
         return Step(after.reached_by(run), run.take_events())
 
-    def deduce(self, seen: contract.Observation[Any, Struct, Struct], rng: Rng) -> Choice[Struct]:
+    def deduce(self, seen: contract.Knowledge[Any, Struct, Struct], rng: Rng) -> Choice[Struct]:
         question, _ = actions.read(seen.choices[0].action)
         if self.bot is None or question == WAIT:
             return rng.choice(seen.choices)
@@ -123,13 +123,13 @@ class Rules:
                     f"The bot answers {question!r} with {answer!r}. {bot_mend(seen.input)}"
                 ) from None
 
-    def plain(self, seen: contract.Observation[Any, Struct, Struct]) -> Observation:
+    def plain(self, seen: contract.Knowledge[Any, Struct, Struct]) -> Observation:
         view = {"board": from_struct(seen.view.board), "secrets": from_struct(seen.view.secrets)}
         events, options = [*map(from_struct, seen.events)], self.options.read(seen.options)
         bounds = seen.input and structs.replace(seen.input, items=_plain(seen.input.items))
         return Observation(Seat(seen.seat), options, view, events, _plain(seen.choices), bounds)
 
-    def _judge(self, run: Run, seat: int, answer: Struct | Entered) -> tuple[str, Any, Reply]:
+    def _judge(self, run: Run, seat: int, answer: Struct | Entered) -> tuple[str, Any, StoredAnswer]:
         name, answers = run.question.put_to(seat)
         question, given = (name, answer) if isinstance(answer, Entered) else actions.read(answer)
         if question != name:

@@ -9,9 +9,9 @@ from msgspec import Struct, structs
 
 from facedown_engine.contract import Event
 from facedown_engine.plugin import limits
-from facedown_engine.plugin.answers import Reply
+from facedown_engine.plugin.answers import StoredAnswer
 from facedown_engine.plugin.dealer import Dealer, Record, seat_numbers
-from facedown_engine.plugin.questions import Offer, Question
+from facedown_engine.plugin.questions import Ask, Offer
 from facedown_engine.plugin.values import Misuse, Seat, pack, to_struct
 from facedown_engine.randomness import Rng
 
@@ -47,7 +47,7 @@ class Run:
         self._record.catching_up = False
 
     @property
-    def question(self) -> Question:
+    def question(self) -> Ask:
         assert self._record.question, "The game is over."
         return self._record.question
 
@@ -55,7 +55,7 @@ class Run:
         events, self._record.events = self._record.events, []
         return events
 
-    def answer(self, seat: int, reply: Reply) -> None:
+    def answer(self, seat: int, reply: StoredAnswer) -> None:
         self.answers += 1
         self.question.replies[seat] = reply
         if waiting_on := tuple(other for other in self.moment.waiting_on if other != seat):
@@ -82,7 +82,7 @@ class Run:
         return self._moment({}, (), None, seat_numbers(() if winners is None else winners, self._players))
 
     def _at(self, question: object) -> Moment:
-        if not isinstance(question, Question):
+        if not isinstance(question, Ask):
             raise Misuse("A game can await only table.ask and table.ask_all. For time, use their `seconds`.")
         waiting_on = tuple(int(seat) for seat in question.seats if seat not in question.replies)
         if self.answers + len(waiting_on) > limits.ANSWERS_PER_GAME:

@@ -6,12 +6,12 @@ from typing import Any
 from google.protobuf.struct_pb2 import Struct
 
 from facedown.v1 import table_service_pb2 as api
-from facedown_engine import Entered, IllegalAction, Seat, envelope
+from facedown_engine import Entered, IllegalAction, SeatNumber, envelope
 from facedown_service.base.errors import ApiError, Reason, invalid_field
 from facedown_service.runtime.repository import Repository
 from facedown_service.table import turns
 from facedown_service.table.draft import Draft
-from facedown_service.table.model import Entry, Move, Mover, Table
+from facedown_service.table.model import Entry, LoggedMove, Mover, Table
 from facedown_service.table.status import require_playing
 
 _OPENING_VERSION = re.compile("[1-9][0-9]{0,8}(?=-)")
@@ -33,7 +33,7 @@ def check_shape(request: api.ActRequest) -> None:
         raise invalid_field(f"action.{field}", f"must set one of {kinds}")
 
 
-def answer_if_open(draft: Draft, seat: Seat, request: api.ActRequest) -> None:
+def answer_if_open(draft: Draft, seat: SeatNumber, request: api.ActRequest) -> None:
     """Changes nothing unless the request is for the seat's open decision."""
     table = draft.table
     decision = table.decision_of(seat)
@@ -50,7 +50,9 @@ def answer_if_open(draft: Draft, seat: Seat, request: api.ActRequest) -> None:
     turns.move(draft, table.match, seat, choice, Mover.PERSON)
 
 
-async def find_original(repository: Repository, table: Table, seat: Seat, request: api.ActRequest) -> Entry:
+async def find_original(
+    repository: Repository, table: Table, seat: SeatNumber, request: api.ActRequest
+) -> Entry:
     """For a decision that is not open: the entry that this request repeats, or else the refusal."""
     closing = await _closing_entry(repository, table, seat, request.decision_id)
     move = next((move for move in closing.moves if move.seat == seat), None) if closing else None
@@ -63,7 +65,9 @@ async def find_original(repository: Repository, table: Table, seat: Seat, reques
     raise ApiError(Reason.DECISION_CLOSED, _how_it_closed(move))
 
 
-async def _closing_entry(repository: Repository, table: Table, seat: Seat, decision_id: str) -> Entry | None:
+async def _closing_entry(
+    repository: Repository, table: Table, seat: SeatNumber, decision_id: str
+) -> Entry | None:
     opening = _OPENING_VERSION.match(decision_id)
     if opening is None:
         return None
@@ -77,7 +81,7 @@ async def _closing_entry(repository: Repository, table: Table, seat: Seat, decis
     return entry
 
 
-def _how_it_closed(move: Move | None) -> str:
+def _how_it_closed(move: LoggedMove | None) -> str:
     if move is None:
         return "That decision is no longer open."
     return {
@@ -113,7 +117,7 @@ def _answer(table: Table, request: api.ActRequest) -> Any:
     return _entered(request)
 
 
-def _repeats(table: Table, move: Move, request: api.ActRequest) -> bool:
+def _repeats(table: Table, move: LoggedMove, request: api.ActRequest) -> bool:
     game, answer = table.game, _answer(table, request)
     if isinstance(answer, Entered):
         return game.repeats(game.messages.Action.FromString(move.action), answer)

@@ -1,7 +1,7 @@
 """A table's record in format 1, which is read and never written. Entries and receipts have not changed."""
 
 from facedown.v1 import table_pb2
-from facedown_engine import Match, Seat, seed_hash
+from facedown_engine import Match, SeatNumber, seed_hash
 from facedown_service.table import model
 from facedown_service.table.model import Chat, SeatedHost, SeatlessHost, Value
 
@@ -23,7 +23,7 @@ class Table(Value, frozen=True):
     match: None
     started_at: int
     moves: int
-    decisions: tuple[tuple[str, Seat, int, int, int | None], ...]
+    decisions: tuple[tuple[str, SeatNumber, int, int, int | None], ...]
     deadline: int | None
     learned: tuple[bytes, ...]
 

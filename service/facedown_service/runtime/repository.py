@@ -45,7 +45,7 @@ Command = Callable[[Draft, Viewer], None]
 """Checks the viewer's permission, and applies a rule."""
 
 
-class Listener(Protocol):
+class CommitListener(Protocol):
     """A shortcut within this process. Whatever must follow from a commit is part of it instead."""
 
     def committed(self, rendering: Rendering) -> None: ...
@@ -70,7 +70,7 @@ class Repository:
         self._clock = clock
         self._cache: OrderedDict[str, Table] = OrderedDict()
         self._locks: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
-        self.listeners: list[Listener] = []
+        self.listeners: list[CommitListener] = []
         self.in_flight: set[bytes] = set()
         """The revisions that this replica is committing. Its listeners are about to hear of them."""
 

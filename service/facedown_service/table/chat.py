@@ -1,13 +1,13 @@
 """Chat. It has a budget of its own, so it can never use up what a game needs to finish."""
 
-from facedown_engine import Seat
+from facedown_engine import SeatNumber
 from facedown_service.base import limits
 from facedown_service.base.errors import ApiError, Reason
 from facedown_service.table.draft import Draft
 from facedown_service.table.model import Chat, Player
 
 
-def say(draft: Draft, seat: Seat, text: str, *, paced: bool) -> None:
+def say(draft: Draft, seat: SeatNumber, text: str, *, paced: bool) -> None:
     """No seat means the host who has none."""
     speaker = draft.table.players[seat - 1] if seat else Player(id="", name="")
     chat, now = draft.table.chat, draft.now

@@ -7,9 +7,9 @@ from typing import Any
 from msgspec import structs
 
 from facedown.v1 import table_pb2
-from facedown_engine import Seat
+from facedown_engine import SeatNumber
 from facedown_service.base.effects import REVISION_BYTES, Effect, Erase
-from facedown_service.table.model import Entry, LoggedEvent, Move, Table, stamp
+from facedown_service.table.model import Entry, LoggedEvent, LoggedMove, Table, stamp
 
 THINK_AHEAD_MS = 1_000
 """A table's row in the due-queue comes this long before its turn, so that bots can think unseen."""
@@ -25,8 +25,8 @@ class Draft:
         self.version = table.version + 1
         self.revision = secrets.token_bytes(REVISION_BYTES)
         self.events: list[LoggedEvent] = []
-        self.moves: list[Move] = []
-        self.asked: tuple[Seat, ...] = ()
+        self.moves: list[LoggedMove] = []
+        self.asked: tuple[SeatNumber, ...] = ()
         self.effects: list[Effect] = []
         self.rematch: Draft | None = None
         """Committed together with this one."""
@@ -36,7 +36,7 @@ class Draft:
     def change(self, **fields: Any) -> None:
         self.table = structs.replace(self.table, **fields)
 
-    def change_player(self, seat: Seat, **fields: Any) -> None:
+    def change_player(self, seat: SeatNumber, **fields: Any) -> None:
         players = list(self.table.players)
         players[seat - 1] = structs.replace(players[seat - 1], **fields)
         self.change(players=tuple(players))

@@ -3,7 +3,7 @@
 from google.protobuf.timestamp_pb2 import Timestamp
 
 from facedown.v1 import table_pb2
-from facedown_engine import Seat
+from facedown_engine import SeatNumber
 from facedown_service.table.model import LoggedEvent, Player, Table
 
 
@@ -11,11 +11,11 @@ def set_time(timestamp: Timestamp, ms: int) -> None:
     timestamp.seconds, timestamp.nanos = ms // 1000, ms % 1000 * 1_000_000
 
 
-def player_at(table: Table, seat: Seat) -> table_pb2.Player:
+def player_at(table: Table, seat: SeatNumber) -> table_pb2.Player:
     return player_message(table.players[seat - 1], seat, table.host_id)
 
 
-def player_message(player: Player, seat: Seat, host_id: str | None) -> table_pb2.Player:
+def player_message(player: Player, seat: SeatNumber, host_id: str | None) -> table_pb2.Player:
     return table_pb2.Player(
         id=player.id,
         seat=seat,

@@ -10,7 +10,7 @@ from typing import Any
 from msgspec import Struct
 
 from facedown.v1 import table_pb2
-from facedown_engine import Game, Match, Seat
+from facedown_engine import Game, Match, SeatNumber
 from facedown_service.base.errors import ApiError, Reason
 from facedown_service.table.names import isolated
 
@@ -55,7 +55,7 @@ class Player(Value, frozen=True):
 
 class Decision(Value, frozen=True):
     id: str
-    seat: Seat
+    seat: SeatNumber
     moves_before: int
     ready_at: int
     """When it opened, plus any pause after a round."""
@@ -154,7 +154,7 @@ class Table(Value, frozen=True):
     deadline: int | None = None
     learned: tuple[bytes, ...] = ()
     """Per seat, a serialized `Viewer` with only `learned` set."""
-    winners: tuple[Seat, ...] = ()
+    winners: tuple[SeatNumber, ...] = ()
     left_muted: tuple[bytes, ...] = ()
     """The hashes of users who left while muted, oldest first."""
 
@@ -188,7 +188,7 @@ class Table(Value, frozen=True):
         return tuple([isolated(player.name) for player in self.players])
 
     @property
-    def seats_of_people(self) -> list[Seat]:
+    def seats_of_people(self) -> list[SeatNumber]:
         """Those who are still here."""
         return [seat for seat, player in enumerate(self.players, 1) if not (player.bot or player.left)]
 
@@ -211,7 +211,7 @@ class Table(Value, frozen=True):
     def activity_of(self, player_id: str) -> Activity:
         return self.activity.get(player_id, _NO_ACTIVITY)
 
-    def decision_of(self, seat: Seat) -> Decision | None:
+    def decision_of(self, seat: SeatNumber) -> Decision | None:
         for decision in self.decisions:
             if decision.seat == seat:
                 return decision
@@ -224,21 +224,21 @@ class Mover(IntEnum):
     CLOCK = 2
 
 
-class Move(Value, frozen=True):
-    seat: Seat
+class LoggedMove(Value, frozen=True):
+    seat: SeatNumber
     by: Mover
     key: str
     action: bytes
 
 
 class LoggedEvent(Value, frozen=True, omit_defaults=True):
-    private_to: tuple[Seat, ...]
+    private_to: tuple[SeatNumber, ...]
     body: bytes
     """A serialized `TableEvent` with only its kind set."""
     change: tuple[str, ...] = ()
     """For its text, where the event gives only the result: what changed, and a renamed player's old name."""
 
-    def reaches(self, seat: Seat) -> bool:
+    def reaches(self, seat: SeatNumber) -> bool:
         return not self.private_to or seat in self.private_to
 
 
@@ -250,8 +250,8 @@ class Entry(Value, frozen=True):
     parent_stamp: str
     time: int
     events: tuple[LoggedEvent, ...]
-    moves: tuple[Move, ...]
-    asked: tuple[Seat, ...]
+    moves: tuple[LoggedMove, ...]
+    asked: tuple[SeatNumber, ...]
     """The seats whose decisions opened."""
 
 

@@ -3,7 +3,7 @@
 from msgspec import Struct
 
 from facedown.v1.table_pb2 import ADMISSION_CLOSED, Settings
-from facedown_engine import SPECTATOR, Seat
+from facedown_engine import SPECTATOR, SeatNumber
 from facedown_service.base.effects import Standing
 from facedown_service.base.errors import ApiError, Reason
 from facedown_service.table.callers import Admin, Backend, Caller, Server, TokenHolder, User
@@ -16,7 +16,7 @@ DEFAULT_AWAY_AFTER_MS = 60_000
 
 class Viewer(Struct, frozen=True):
     player_id: str = ""
-    seat: Seat = SPECTATOR
+    seat: SeatNumber = SPECTATOR
     host: bool = False
 
     @property

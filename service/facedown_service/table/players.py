@@ -1,7 +1,7 @@
 """Changes to a player who has a seat: their name, data, place, voice, role, autopilot and tokens."""
 
 from facedown.v1 import table_pb2
-from facedown_engine import Seat
+from facedown_engine import SeatNumber
 from facedown_service.base import limits
 from facedown_service.base.effects import Revoke
 from facedown_service.base.errors import invalid_field
@@ -12,7 +12,7 @@ from facedown_service.table.model import SeatedHost, SeatlessHost
 from facedown_service.table.status import require_lobby, wrong_status
 
 
-def rename(draft: Draft, seat: Seat, name: str) -> None:
+def rename(draft: Draft, seat: SeatNumber, name: str) -> None:
     player = draft.table.players[seat - 1]
     if name != player.name:
         require_lobby(draft.table, "change a name")
@@ -21,19 +21,19 @@ def rename(draft: Draft, seat: Seat, name: str) -> None:
         tell_changed(draft, seat, "name", player.name)
 
 
-def set_data(draft: Draft, seat: Seat, data: str) -> None:
+def set_data(draft: Draft, seat: SeatNumber, data: str) -> None:
     if (data or None) != draft.table.players[seat - 1].data:
         draft.change_player(seat, data=data or None)
         tell_changed(draft, seat, "data")
 
 
-def set_muted(draft: Draft, seat: Seat, muted: bool) -> None:
+def set_muted(draft: Draft, seat: SeatNumber, muted: bool) -> None:
     if muted != draft.table.players[seat - 1].muted:
         draft.change_player(seat, muted=muted)
         tell_changed(draft, seat, "muted" if muted else "unmuted")
 
 
-def move(draft: Draft, seat: Seat, to: Seat) -> None:
+def move(draft: Draft, seat: SeatNumber, to: SeatNumber) -> None:
     players = list(draft.table.players)
     if not 1 <= to <= len(players):
         raise invalid_field("seat", f"must be from 1 to {len(players)}")
@@ -44,7 +44,7 @@ def move(draft: Draft, seat: Seat, to: Seat) -> None:
         tell_changed(draft, to, "seat")
 
 
-def make_host(draft: Draft, seat: Seat) -> None:
+def make_host(draft: Draft, seat: SeatNumber) -> None:
     player, host = draft.table.players[seat - 1], draft.table.host
     if player.bot:
         raise invalid_field("make_host", "must name a person: a bot cannot be the host")
@@ -55,7 +55,7 @@ def make_host(draft: Draft, seat: Seat) -> None:
         tell_changed(draft, seat, "new_host")
 
 
-def set_autopilot(draft: Draft, seat: Seat, enabled: bool) -> None:
+def set_autopilot(draft: Draft, seat: SeatNumber, enabled: bool) -> None:
     if draft.table.status == table_pb2.TABLE_STATUS_FINISHED:
         raise wrong_status(draft.table, "set autopilot")
     player = draft.table.players[seat - 1]
@@ -67,7 +67,7 @@ def set_autopilot(draft: Draft, seat: Seat, enabled: bool) -> None:
         turns.reassign(draft, seat)
 
 
-def add_token(draft: Draft, seat: Seat, token_hash: bytes, *, revoke_others: bool) -> None:
+def add_token(draft: Draft, seat: SeatNumber, token_hash: bytes, *, revoke_others: bool) -> None:
     player = draft.table.players[seat - 1]
     if player.bot:
         raise invalid_field("player_id", "must name a person: a bot's seat has no tokens")
@@ -75,5 +75,5 @@ def add_token(draft: Draft, seat: Seat, token_hash: bytes, *, revoke_others: boo
     draft.change_player(seat, token_hashes=(*kept, token_hash)[-limits.TOKENS_PER_SEAT :])
 
 
-def tell_changed(draft: Draft, seat: Seat, *change: str) -> None:
+def tell_changed(draft: Draft, seat: SeatNumber, *change: str) -> None:
     draft.tell(change, player_changed={"player": player_at(draft.table, seat)})

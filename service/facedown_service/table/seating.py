@@ -6,7 +6,7 @@ from typing import Any, TypeAlias
 from msgspec import structs
 
 from facedown.v1 import table_pb2
-from facedown_engine import Game, Seat
+from facedown_engine import Game, SeatNumber
 from facedown_service.base import limits
 from facedown_service.base.effects import AdmitSpectator, Erase, Revoke, Standing
 from facedown_service.base.errors import ApiError, Reason
@@ -82,7 +82,7 @@ def admit_spectator(draft: Draft, token_hash: bytes, most: int) -> None:
     draft.effects.append(AdmitSpectator(token_hash, most))
 
 
-def leave(draft: Draft, seat: Seat, *, removed: bool = False) -> None:
+def leave(draft: Draft, seat: SeatNumber, *, removed: bool = False) -> None:
     """No seat means the host who has none."""
     host = draft.table.host
     if seat:
@@ -99,13 +99,13 @@ def leave(draft: Draft, seat: Seat, *, removed: bool = False) -> None:
             draft.effects.append(Erase())
 
 
-def remove(draft: Draft, seat: Seat) -> None:
+def remove(draft: Draft, seat: SeatNumber) -> None:
     if not draft.table.players[seat - 1].bot:
         draft.change(join_code=new_join_code(shard_of(draft.table.id)), person_removed=True)
     leave(draft, seat, removed=True)
 
 
-def open_rematch(draft: Draft, game: Game[Any], asked_by: Seat = 0) -> None:
+def open_rematch(draft: Draft, game: Game[Any], asked_by: SeatNumber = 0) -> None:
     table = draft.table
     if table.rematch_id:
         return
@@ -131,7 +131,7 @@ def open_rematch(draft: Draft, game: Game[Any], asked_by: Seat = 0) -> None:
     draft.tell(rematch_opened={"table_id": rematch.table.id})
 
 
-def seat_of(table: Table, player_id: str) -> Seat:
+def seat_of(table: Table, player_id: str) -> SeatNumber:
     for seat, player in enumerate(table.players, 1):
         if player.id == player_id and not player.left:
             return seat
@@ -161,7 +161,7 @@ def _append(draft: Draft, player: Player) -> None:
     draft.tell(player_joined={"player": player_at(draft.table, len(draft.table.players))})
 
 
-def _vacate(draft: Draft, seat: Seat, removed: bool) -> None:
+def _vacate(draft: Draft, seat: SeatNumber, removed: bool) -> None:
     table = draft.table
     player = table.players[seat - 1]
     draft.tell(player_left={"player": player_at(table, seat), "removed": removed or None})

@@ -7,11 +7,11 @@ from typing import Any
 from msgspec import structs
 
 from facedown.v1 import table_pb2
-from facedown_engine import Choice, Match, Seat, WrongPlayerCount, envelope, seed_hash
+from facedown_engine import Choice, Match, SeatNumber, WrongPlayerCount, envelope, seed_hash
 from facedown_service.base.errors import ApiError, Reason, invalid_field
 from facedown_service.table import messages
 from facedown_service.table.draft import Draft
-from facedown_service.table.model import Activity, Decision, LoggedEvent, Move, Mover, Table, stamp
+from facedown_service.table.model import Activity, Decision, LoggedEvent, LoggedMove, Mover, Table, stamp
 
 DEFAULT_BOT_DELAY_MS = 1000
 
@@ -46,9 +46,9 @@ def start_if_full(draft: Draft) -> None:
         start(draft, ())
 
 
-def move(draft: Draft, match: Match, seat: Seat, choice: Choice[Any], by: Mover) -> Match:
+def move(draft: Draft, match: Match, seat: SeatNumber, choice: Choice[Any], by: Mover) -> Match:
     table = draft.table
-    draft.moves.append(Move(seat, by, choice.key, choice.action.SerializeToString(deterministic=True)))
+    draft.moves.append(LoggedMove(seat, by, choice.key, choice.action.SerializeToString(deterministic=True)))
     draft.change(
         moves=table.moves + 1,
         decisions=tuple(d for d in table.decisions if d.seat != seat),
@@ -59,7 +59,7 @@ def move(draft: Draft, match: Match, seat: Seat, choice: Choice[Any], by: Mover)
     return match
 
 
-def reassign(draft: Draft, seat: Seat) -> None:
+def reassign(draft: Draft, seat: SeatNumber) -> None:
     """Follows a seat's passing to a bot, or back."""
     table = draft.table
     decision = table.decision_of(seat)
@@ -85,11 +85,11 @@ def retime(draft: Draft, *, restart_clock: bool) -> None:
     draft.change(deadline=deadline, decisions=tuple(decisions))
 
 
-def decision_id(version: int, version_stamp: str, seat: Seat) -> str:
+def decision_id(version: int, version_stamp: str, seat: SeatNumber) -> str:
     return f"{version}-{version_stamp}-{seat}"
 
 
-def _with_move(table: Table, seat: Seat, by: Mover, now: int) -> dict[str, Activity]:
+def _with_move(table: Table, seat: SeatNumber, by: Mover, now: int) -> dict[str, Activity]:
     player_id = table.players[seat - 1].id
     done = table.activity_of(player_id)
     moves = list(done.moves)
@@ -137,7 +137,7 @@ def _ask(draft: Draft, match: Match, round_ended: bool) -> None:
         elif settings.HasField("decision_timeout"):
             deadline = ready_at + settings.decision_timeout.ToMilliseconds()
 
-    def opened(seat: Seat) -> Decision:
+    def opened(seat: SeatNumber) -> Decision:
         identity = decision_id(draft.version, stamp(draft.revision), seat)
         bot_at = _bot_time(table, seat, ready_at, deadline)
         return Decision(identity, seat, table.moves, ready_at, bot_at, draft.now)
@@ -148,7 +148,7 @@ def _ask(draft: Draft, match: Match, round_ended: bool) -> None:
     )
 
 
-def _bot_time(table: Table, seat: Seat, ready_at: int, deadline: int | None) -> int | None:
+def _bot_time(table: Table, seat: SeatNumber, ready_at: int, deadline: int | None) -> int | None:
     if not table.players[seat - 1].automatic:
         return None
     settings = table.settings

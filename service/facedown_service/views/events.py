@@ -3,13 +3,13 @@
 from functools import lru_cache
 
 from facedown.v1.table_pb2 import TableEvent
-from facedown_engine import SPECTATOR, Seat
+from facedown_engine import SPECTATOR, SeatNumber
 from facedown_service.table.messages import set_time
 from facedown_service.table.model import Entry, LoggedEvent
 from facedown_service.views.narrator import Narrator
 
 
-def seen_by(seat: Seat, entry: Entry, names: tuple[str, ...], narrator: Narrator | None) -> list[bytes]:
+def seen_by(seat: SeatNumber, entry: Entry, names: tuple[str, ...], narrator: Narrator | None) -> list[bytes]:
     return _told([event for event in entry.events if event.reaches(seat)], entry, names, narrator, seat)
 
 
@@ -18,7 +18,11 @@ def unhidden(entry: Entry, names: tuple[str, ...], narrator: Narrator | None) ->
 
 
 def _told(
-    events: list[LoggedEvent], entry: Entry, names: tuple[str, ...], narrator: Narrator | None, reader: Seat
+    events: list[LoggedEvent],
+    entry: Entry,
+    names: tuple[str, ...],
+    narrator: Narrator | None,
+    reader: SeatNumber,
 ) -> list[bytes]:
     when = _when(entry.version, entry.time)
     told = [when + _place(index, event.private_to) + event.body for index, event in enumerate(events)]
@@ -38,11 +42,11 @@ def _when(version: int, time: int) -> bytes:
 
 
 @lru_cache(maxsize=1024)
-def _place(index: int, private_to: tuple[Seat, ...]) -> bytes:
+def _place(index: int, private_to: tuple[SeatNumber, ...]) -> bytes:
     return TableEvent(index=index, private_to=private_to).SerializeToString()
 
 
 @lru_cache(maxsize=1024)
-def _text(narrator: Narrator, logged: LoggedEvent, names: tuple[str, ...], reader: Seat) -> bytes:
+def _text(narrator: Narrator, logged: LoggedEvent, names: tuple[str, ...], reader: SeatNumber) -> bytes:
     event = TableEvent.FromString(_place(0, logged.private_to) + logged.body)
     return TableEvent(text=narrator.event(event, names, reader, logged.change)).SerializeToString()

@@ -7,7 +7,7 @@ from msgspec import Struct, structs
 
 from facedown.v1 import table_pb2
 from facedown.v1 import table_service_pb2 as api
-from facedown_engine import SPECTATOR, Choice, Seat
+from facedown_engine import SPECTATOR, Choice, SeatNumber
 from facedown_service.table.callers import Caller
 from facedown_service.table.model import Decision, Entry, Table
 from facedown_service.table.permissions import ONLOOKER, Viewer, member
@@ -27,7 +27,7 @@ class _Public(Struct, gc=False):
     text: Part
     board: Part | None
     game: Fields
-    decisions: dict[Seat, Decision]
+    decisions: dict[SeatNumber, Decision]
     narrator: Narrator | None = None
     names: tuple[str, ...] = ()
 
@@ -41,7 +41,7 @@ class Rendering:
         """What made this version, where that is at hand."""
         self._public: dict[str, _Public] = {}
         self._views: dict[tuple[Viewer, str], Part] = {}
-        self._events: dict[tuple[Seat, str], Part] = {}
+        self._events: dict[tuple[SeatNumber, str], Part] = {}
         self._told_a_secret = [seat for event in entry.events for seat in event.private_to] if entry else []
 
     def message(self, viewer: Viewer, language: str) -> table_pb2.View:
@@ -67,7 +67,7 @@ class Rendering:
             view = self._views[viewer, language] = _VIEW.made_of(*self._build_view(viewer, language))
         return view
 
-    def events(self, entries: Sequence[Entry], seat: Seat, language: str) -> Part:
+    def events(self, entries: Sequence[Entry], seat: SeatNumber, language: str) -> Part:
         """Those that reach a seat."""
         if len(entries) != 1 or entries[0] is not self.entry:
             return self._build_events(entries, seat, language)
@@ -82,7 +82,7 @@ class Rendering:
         for built in (self._public, self._views, self._events):
             built.clear()
 
-    def _build_events(self, entries: Sequence[Entry], seat: Seat, language: str) -> Part:
+    def _build_events(self, entries: Sequence[Entry], seat: SeatNumber, language: str) -> Part:
         narrator = narrator_for(self.table.game, language)
         names = self.table.names if narrator else ()
         return EVENTS.holding([e for entry in entries for e in events.seen_by(seat, entry, names, narrator)])

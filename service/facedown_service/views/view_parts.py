@@ -4,7 +4,7 @@ from functools import cache, lru_cache
 from typing import Any
 
 from facedown.v1 import table_pb2
-from facedown_engine import Choice, Game, Input, Match, Seat, envelope
+from facedown_engine import Choice, Game, Input, Match, SeatNumber, envelope
 from facedown_service.table.messages import player_message, set_time
 from facedown_service.table.model import Decision, Player, Table
 from facedown_service.table.permissions import Viewer
@@ -74,7 +74,7 @@ def board(match: Match) -> Part:
     return fields_of(match.game).board.holding([serialized])
 
 
-def secrets(match: Match, seat: Seat) -> Part:
+def secrets(match: Match, seat: SeatNumber) -> Part:
     return _secrets(match.game, match.game.secrets(match.state, seat).SerializeToString(deterministic=True))
 
 
@@ -113,7 +113,7 @@ def _set_input(message: table_pb2.Decision, bounds: Input, game: Game[Any]) -> N
         message.text.max_length = bounds.max
 
 
-def captioned(plain: Part, game: Part, seat: Seat, names: tuple[str, ...], narrator: Narrator) -> Part:
+def captioned(plain: Part, game: Part, seat: SeatNumber, names: tuple[str, ...], narrator: Narrator) -> Part:
     """A decision with its text."""
     view = table_pb2.View.FromString(_YOU.made_of(plain).binary + game.binary)
     view.you.seat = seat
@@ -142,7 +142,7 @@ def private_text(
 
 
 @lru_cache(REMEMBERED)
-def _learned_text(narrator: Narrator, event: bytes, names: tuple[str, ...], seat: Seat) -> str:
+def _learned_text(narrator: Narrator, event: bytes, names: tuple[str, ...], seat: SeatNumber) -> str:
     return narrator.event(table_pb2.TableEvent.FromString(event), names, seat)
 
 
@@ -175,12 +175,12 @@ def _roster(
 
 
 @lru_cache(REMEMBERED)
-def _choices(game: Game[Any], choices: tuple[tuple[str, bytes, Seat], ...]) -> Part:
+def _choices(game: Game[Any], choices: tuple[tuple[str, bytes, SeatNumber], ...]) -> Part:
     return _CHOICES.holding([_choice(game, *choice) for choice in choices])
 
 
 @lru_cache(REMEMBERED)
-def _choice(game: Game[Any], key: str, action: bytes, seat: Seat) -> bytes:
+def _choice(game: Game[Any], key: str, action: bytes, seat: SeatNumber) -> bytes:
     choice = table_pb2.Choice(key=key, seat=seat or None)
     envelope.unwrap(choice.action, game).MergeFromString(action)
     return choice.SerializeToString(deterministic=True)

@@ -5,7 +5,7 @@ from typing import Any
 
 from facedown.v1.table_pb2 import TableEvent
 from facedown.v1.webhook_pb2 import Webhook
-from facedown_engine import SPECTATOR, Game, Seat, envelope
+from facedown_engine import SPECTATOR, Game, SeatNumber, envelope
 from facedown_engine.text import nearest
 from facedown_service.table.messages import set_time
 from facedown_service.table.model import Entry, Table
@@ -49,7 +49,7 @@ def _language(table: Table) -> str:
     return tag and nearest(tag)
 
 
-def _history(table: Table, entries: Sequence[Entry], seat: Seat) -> list[TableEvent]:
+def _history(table: Table, entries: Sequence[Entry], seat: SeatNumber) -> list[TableEvent]:
     language = _language(table)
     narrator = narrator_for(table.game, language) if language else None  # Only text needs the game.
     seen = (event for entry in entries for event in events.seen_by(seat, entry, table.names, narrator))
@@ -63,7 +63,7 @@ def _deals(game: Game[Any], event: TableEvent) -> bool:
 
 
 def _whisper(
-    rendering: Rendering, entries: Sequence[Entry], seat: Seat, dealt: bool
+    rendering: Rendering, entries: Sequence[Entry], seat: SeatNumber, dealt: bool
 ) -> Webhook.Whisper | None:
     table = rendering.table
     player, decision = table.players[seat - 1], table.decision_of(seat)

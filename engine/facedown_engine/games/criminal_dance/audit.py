@@ -6,7 +6,7 @@ from itertools import chain
 
 from facedown.criminaldance.v1 import criminal_dance_pb2 as pb
 from facedown_engine.audit import Audit, Draw, Move
-from facedown_engine.contract import Seat
+from facedown_engine.contract import SeatNumber
 from facedown_engine.games.criminal_dance import cards
 from facedown_engine.games.criminal_dance.cards import Card
 from facedown_engine.games.criminal_dance.state import Round, State
@@ -19,7 +19,7 @@ def _cards(state: State) -> list[Card]:
     return [*chain(*now.hands), *chain(*now.discarded), *played, *waiting]
 
 
-def _learns(viewer: Seat, move: Move[State]) -> Iterator[object]:
+def _learns(viewer: SeatNumber, move: Move[State]) -> Iterator[object]:
     if move.before:
         yield from _from_the_action(viewer, move, move.before.round)
         if move.after.last_result != move.before.last_result:
@@ -28,7 +28,7 @@ def _learns(viewer: Seat, move: Move[State]) -> Iterator[object]:
         yield from _from_the_deal(viewer, move.after.round)
 
 
-def _from_the_deal(viewer: Seat, now: Round) -> Iterator[object]:
+def _from_the_deal(viewer: SeatNumber, now: Round) -> Iterator[object]:
     hands = _as_dealt(now)
     holder = {card: seat for seat, hand in hands.items() for card in hand}
     yield "my hand", hands.get(viewer)
@@ -38,7 +38,7 @@ def _from_the_deal(viewer: Seat, now: Round) -> Iterator[object]:
         yield "the culprit", holder[cards.CULPRIT]
 
 
-def _from_the_action(viewer: Seat, move: Move[State], now: Round) -> Iterator[object]:
+def _from_the_action(viewer: SeatNumber, move: Move[State], now: Round) -> Iterator[object]:
     action: pb.Action = move.action
     card, target = action.play.card, action.play.target
     yield "face up", card, target, action.discard
@@ -54,7 +54,7 @@ def _from_the_action(viewer: Seat, move: Move[State], now: Round) -> Iterator[ob
         yield from _from_moving_cards(viewer, now, {**dict(now.picks), move.seat: action.give})
 
 
-def _from_moving_cards(viewer: Seat, now: Round, given: dict[Seat, Card]) -> Iterator[object]:
+def _from_moving_cards(viewer: SeatNumber, now: Round, given: dict[SeatNumber, Card]) -> Iterator[object]:
     traders = {now.turn: now.target, now.target: now.turn}
     for giver, card in sorted(given.items()):
         receiver = traders[giver] if now.pending == cards.TRADE else now.left_of(giver)
@@ -80,11 +80,11 @@ def _dealt(move: Move[State]) -> bool:
     return move.before is None or move.before.round.number != move.after.round.number
 
 
-def _as_dealt(now: Round) -> dict[Seat, list[Card]]:
+def _as_dealt(now: Round) -> dict[SeatNumber, list[Card]]:
     return {seat: sorted(now.hand(seat) + now.played[seat - 1]) for seat in now.seats}
 
 
-def _rumor_hands(move: Move[State], now: Round) -> dict[Seat, list[Card]]:
+def _rumor_hands(move: Move[State], now: Round) -> dict[SeatNumber, list[Card]]:
     hands = {seat: list(now.hand(seat)) for seat in now.seats}
     hands[move.seat].remove(cards.RUMOR)
     return {seat: hand for seat, hand in hands.items() if hand}

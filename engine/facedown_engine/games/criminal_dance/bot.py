@@ -4,16 +4,16 @@ from collections.abc import Mapping
 from typing import ClassVar
 
 from facedown.criminaldance.v1 import criminal_dance_pb2 as pb
-from facedown_engine.contract import Choice, Seat
+from facedown_engine.contract import Choice, SeatNumber
 from facedown_engine.games.criminal_dance import cards
 from facedown_engine.games.criminal_dance.cards import Card
-from facedown_engine.games.criminal_dance.tracking import Observation, beliefs, track
+from facedown_engine.games.criminal_dance.tracking import Knowledge, beliefs, track
 from facedown_engine.randomness import Rng
 
 __all__ = ["beliefs", "deduce"]
 
 
-def deduce(observation: Observation, rng: Rng) -> Choice[pb.Action]:
+def deduce(observation: Knowledge, rng: Rng) -> Choice[pb.Action]:
     choices = observation.choices
     if len(choices) == 1:
         return choices[0]
@@ -34,7 +34,7 @@ class _Culprit:
         cards.RUMOR: -0.6,
     }
 
-    def __init__(self, observation: Observation) -> None:
+    def __init__(self, observation: Knowledge) -> None:
         hand = observation.view.secrets.hand
         self._cards_after_play = len(hand) - 1
         inspected = observation.view.board.inspector_on == observation.seat
@@ -70,7 +70,7 @@ class _Hunter:
         cards.ALIBI: 0.2,
     }
 
-    def __init__(self, observation: Observation) -> None:
+    def __init__(self, observation: Knowledge) -> None:
         seats, me = observation.view.board.seats, observation.seat
         self._culprit, self._catchable = track(observation)
         self._sizes = [0, *(other.hand_size for other in seats)]
@@ -80,7 +80,7 @@ class _Hunter:
     def worth(self, action: pb.Action) -> float:
         return self._effect(action.play.card, action.play.target) - self._KEEP.get(_card(action), 0)
 
-    def _effect(self, card: Card, target: Seat) -> float:
+    def _effect(self, card: Card, target: SeatNumber) -> float:
         suspicion = self._culprit[target]
         match card:
             case cards.DETECTIVE:
@@ -99,7 +99,7 @@ class _Hunter:
                 return 1.5 * self._parts_with_it(self._right)
         return 0
 
-    def _parts_with_it(self, seat: Seat) -> float:
+    def _parts_with_it(self, seat: SeatNumber) -> float:
         """The chance that a card from this seat is the Culprit."""
         return self._culprit[seat] / max(self._sizes[seat], 1)
 
@@ -108,7 +108,7 @@ def _card(action: pb.Action) -> Card:
     return action.play.card or action.give or action.discard
 
 
-def _spotted(observation: Observation) -> bool:
+def _spotted(observation: Knowledge) -> bool:
     """Whether the Boy or a Witness has seen the Culprit in this seat's hand, where it still is."""
     me = observation.seat
     for event in reversed(observation.events):

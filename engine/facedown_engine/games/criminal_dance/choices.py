@@ -6,7 +6,7 @@ from typing import TypeAlias
 
 from facedown.criminaldance.v1 import criminal_dance_pb2 as pb
 from facedown_engine import contract
-from facedown_engine.contract import Seat
+from facedown_engine.contract import SeatNumber
 from facedown_engine.games.criminal_dance import cards
 from facedown_engine.games.criminal_dance.cards import BOX, HAND_SIZE, Card, key_name, title
 from facedown_engine.games.criminal_dance.state import NOBODY, State
@@ -32,12 +32,12 @@ def _takes_a_target(card: Card, hand_size: int) -> bool:
     return card in (cards.WITNESS, cards.DOG, cards.INSPECTOR)
 
 
-def waiting_on(state: State) -> tuple[Seat, ...]:
+def waiting_on(state: State) -> tuple[SeatNumber, ...]:
     now = state.round
     return (now.turn,) if now.phase == pb.PHASE_PLAY else now.asked
 
 
-def choices(state: State, seat: Seat) -> list[Choice]:
+def choices(state: State, seat: SeatNumber) -> list[Choice]:
     now = state.round
     hand = now.hand(seat)
     kinds = dict.fromkeys(hand)
@@ -90,7 +90,7 @@ _ASKED_FOR = {
 }
 
 
-def broken_rule(view: pb.View, seat: Seat, action: pb.Action) -> str:
+def broken_rule(view: pb.View, seat: SeatNumber, action: pb.Action) -> str:
     kind, request = _ASKED_FOR[view.board.phase]
     if action.WhichOneof("kind") != kind:
         return request
@@ -103,7 +103,7 @@ def broken_rule(view: pb.View, seat: Seat, action: pb.Action) -> str:
     return _why_unplayable(card, len(hand)) or _why_not_that_target(view, seat, card, action.play.target)
 
 
-def _why_not_that_target(view: pb.View, seat: Seat, card: Card, target: Seat) -> str:
+def _why_not_that_target(view: pb.View, seat: SeatNumber, card: Card, target: SeatNumber) -> str:
     if not _takes_a_target(card, len(view.secrets.hand)):
         if card == cards.DETECTIVE:
             return "A Detective played from a hand of four accuses nobody: leave out the target."
@@ -124,7 +124,7 @@ def _keyed(action: pb.Action) -> Choice:
 
 
 @cache
-def _play(card: Card, target: Seat) -> Choice:
+def _play(card: Card, target: SeatNumber) -> Choice:
     return _keyed(pb.Action(play=pb.Action.Play(card=card, target=target)))
 
 

@@ -4,7 +4,7 @@ from typing import TypeAlias
 
 from facedown.criminaldance.v1 import criminal_dance_pb2 as pb
 from facedown_engine import contract
-from facedown_engine.contract import Seat, private, public
+from facedown_engine.contract import SeatNumber, private, public
 from facedown_engine.games.criminal_dance.cards import Card, Hand
 from facedown_engine.games.criminal_dance.state import Result
 from facedown_engine.games.criminal_dance.views import write_result
@@ -16,50 +16,50 @@ def round_started(number: int) -> Event:
     return public(pb.Event(round_started=pb.Event.RoundStarted(round=number)))
 
 
-def dealt(seat: Seat, hand: Hand) -> Event:
+def dealt(seat: SeatNumber, hand: Hand) -> Event:
     body = pb.Event()
     body.dealt.cards.extend(hand)
     return private(seat, body)
 
 
-def boy_announced(boy: Seat) -> Event:
+def boy_announced(boy: SeatNumber) -> Event:
     return public(pb.Event(boy_announced=pb.Event.BoyAnnounced(seat=boy)))
 
 
-def culprit_seen(boy: Seat, culprit: Seat) -> Event:
+def culprit_seen(boy: SeatNumber, culprit: SeatNumber) -> Event:
     return private(boy, pb.Event(culprit_seen=pb.Event.CulpritSeen(seat=culprit)))
 
 
-def inspector_shown(holder: Seat) -> Event:
+def inspector_shown(holder: SeatNumber) -> Event:
     return public(pb.Event(inspector_shown=pb.Event.InspectorShown(seat=holder)))
 
 
-def played(seat: Seat, card: Card, target: Seat) -> Event:
+def played(seat: SeatNumber, card: Card, target: SeatNumber) -> Event:
     return public(pb.Event(played=pb.Event.Played(seat=seat, card=card, target=target)))
 
 
-def accused(seat: Seat, target: Seat, caught: bool) -> Event:
+def accused(seat: SeatNumber, target: SeatNumber, caught: bool) -> Event:
     return public(pb.Event(accused=pb.Event.Accused(seat=seat, target=target, caught=caught)))
 
 
-def hand_seen(witness: Seat, target: Seat, hand: Hand) -> Event:
+def hand_seen(witness: SeatNumber, target: SeatNumber, hand: Hand) -> Event:
     return private(witness, pb.Event(hand_seen=pb.Event.HandSeen(seat=target, cards=hand)))
 
 
-def discarded(seat: Seat, card: Card) -> Event:
+def discarded(seat: SeatNumber, card: Card) -> Event:
     return public(pb.Event(discarded=pb.Event.Discarded(seat=seat, card=card)))
 
 
-def picked(seat: Seat) -> Event:
+def picked(seat: SeatNumber) -> Event:
     return public(pb.Event(picked=pb.Event.Picked(seat=seat)))
 
 
-def cards_moved(cause: Card, routes: tuple[tuple[Seat, Seat], ...]) -> Event:
+def cards_moved(cause: Card, routes: tuple[tuple[SeatNumber, SeatNumber], ...]) -> Event:
     transfers = [pb.Event.Transfer(giver=giver, receiver=receiver) for giver, receiver in routes]
     return public(pb.Event(cards_moved=pb.Event.CardsMoved(cause=cause, transfers=transfers)))
 
 
-def hand_changed(seat: Seat, gave: Card | None, got: Card | None) -> Event:
+def hand_changed(seat: SeatNumber, gave: Card | None, got: Card | None) -> Event:
     return private(seat, pb.Event(hand_changed=pb.Event.HandChanged(gave=gave, got=got)))
 
 

@@ -12,7 +12,7 @@ from functools import lru_cache
 from math import prod
 from typing import TypeAlias
 
-from facedown_engine.contract import Seat
+from facedown_engine.contract import SeatNumber
 from facedown_engine.games.criminal_dance.cards import (
     ALIBI,
     CULPRIT,
@@ -51,13 +51,13 @@ class Layouts:
         """By seat: the chance that it holds the Culprit and no Alibi."""
         return self._by_culprit(lambda layout, seat: 1 - self._chance_of_alibi(layout, seat))
 
-    def holds(self, seat: Seat, cards: Sequence[Card]) -> None:
+    def holds(self, seat: SeatNumber, cards: Sequence[Card]) -> None:
         """The seat's hand has at least these cards."""
         for card in cards:
             self.loses(seat, card)
         self.gains(seat, *cards)
 
-    def missed(self, seat: Seat) -> None:
+    def missed(self, seat: SeatNumber) -> None:
         """A Detective missed the seat: it has no Culprit, or an Alibi too."""
 
         def revised(layout: Layout) -> tuple[Layout, float]:
@@ -68,7 +68,7 @@ class Layouts:
 
         self._revise(revised)
 
-    def loses(self, seat: Seat, card: Card, *, face_up: bool = False) -> None:
+    def loses(self, seat: SeatNumber, card: Card, *, face_up: bool = False) -> None:
         """This card leaves the seat's hand."""
         size = self._sizes[seat]
 
@@ -85,13 +85,13 @@ class Layouts:
         self._sizes[seat] -= 1
         self._in_no_hand[card] += 1
 
-    def gains(self, seat: Seat, *cards: Card) -> None:
+    def gains(self, seat: SeatNumber, *cards: Card) -> None:
         """Cards that some hand lost join this one."""
         self._revise(lambda layout: (_with(layout, seat, _plus(layout[seat], *cards)), 1))
         self._sizes[seat] += len(cards)
         self._in_no_hand.subtract(cards)
 
-    def move_unseen(self, receivers: Mapping[Seat, Seat]) -> None:
+    def move_unseen(self, receivers: Mapping[SeatNumber, SeatNumber]) -> None:
         """Each giver hands its receiver some card other than the Inspector, all at once."""
         for reach in (2, 1, 0):
             if self._count_outcomes(receivers) <= self._most:
@@ -106,7 +106,9 @@ class Layouts:
             self._sizes[giver] -= 1
             self._sizes[receiver] += 1
 
-    def _outcomes(self, layout: Layout, receivers: Mapping[Seat, Seat]) -> list[tuple[Layout, float]]:
+    def _outcomes(
+        self, layout: Layout, receivers: Mapping[SeatNumber, SeatNumber]
+    ) -> list[tuple[Layout, float]]:
         outcomes = [(layout, 1.0)]
         for giver, receiver in receivers.items():
             if layout[giver]:
@@ -117,13 +119,13 @@ class Layouts:
                 ]
         return outcomes
 
-    def _count_outcomes(self, receivers: Mapping[Seat, Seat]) -> int:
+    def _count_outcomes(self, receivers: Mapping[SeatNumber, SeatNumber]) -> int:
         return sum(
             prod([len(_gifts(layout[giver], self._sizes[giver])) for giver in receivers if layout[giver]])
             for layout in self._weights
         )
 
-    def _forget(self, reach: int, receivers: Mapping[Seat, Seat]) -> None:
+    def _forget(self, reach: int, receivers: Mapping[SeatNumber, SeatNumber]) -> None:
         """Keeps only `reach` hands: the culprit's, then its receiver's. That rules nothing out."""
 
         def revised(layout: Layout) -> tuple[Layout, float]:
@@ -148,13 +150,13 @@ class Layouts:
         more = self._more_of(card, self._in_no_hand[card] + noticed.count(card))
         return more / (sum(self._sizes) - len(noticed))
 
-    def _chance_of_alibi(self, layout: Layout, seat: Seat) -> float:
+    def _chance_of_alibi(self, layout: Layout, seat: SeatNumber) -> float:
         if ALIBI in layout[seat]:
             return 1
         unknown = self._sizes[seat] - len(layout[seat])
         return unknown and 1 - (1 - min(self._share(layout, ALIBI), 1)) ** unknown
 
-    def _by_culprit(self, chance: Callable[[Layout, Seat], float]) -> list[float]:
+    def _by_culprit(self, chance: Callable[[Layout, SeatNumber], float]) -> list[float]:
         weights = [0.0] * len(self._sizes)
         total = 0.0
         for layout, weight in self._weights.items():
@@ -164,7 +166,7 @@ class Layouts:
         return [weight / total for weight in weights]
 
 
-def _culprit(layout: Layout) -> Seat:
+def _culprit(layout: Layout) -> SeatNumber:
     """Nobody, while the Culprit is on its way from one hand to another."""
     for seat, hand in enumerate(layout):
         if CULPRIT in hand:
@@ -172,11 +174,11 @@ def _culprit(layout: Layout) -> Seat:
     return NOBODY
 
 
-def _with(layout: Layout, seat: Seat, hand: Hand) -> Layout:
+def _with(layout: Layout, seat: SeatNumber, hand: Hand) -> Layout:
     return (*layout[:seat], hand, *layout[seat + 1 :])
 
 
-def _handed(layout: Layout, giver: Seat, card: Card, receiver: Seat) -> Layout:
+def _handed(layout: Layout, giver: SeatNumber, card: Card, receiver: SeatNumber) -> Layout:
     if card == NO_CARD:
         return layout
     hands = list(layout)

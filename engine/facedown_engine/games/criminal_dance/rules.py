@@ -7,7 +7,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from facedown.criminaldance.v1 import criminal_dance_pb2 as pb
-from facedown_engine.contract import Seat, Step
+from facedown_engine.contract import SeatNumber, Step
 from facedown_engine.games.criminal_dance import cards, events
 from facedown_engine.games.criminal_dance.cards import Card
 from facedown_engine.games.criminal_dance.scoring import judge
@@ -26,22 +26,22 @@ class _Referee(Struct):
 class _Ended(Struct):
     final: Round
     ending: pb.Ending.ValueType
-    culprit: Seat
+    culprit: SeatNumber
 
 
-_Effect: TypeAlias = Callable[[Round, Seat, _Referee], Round | _Ended]
+_Effect: TypeAlias = Callable[[Round, SeatNumber, _Referee], Round | _Ended]
 """Gets the round with the card already played, and the card's target."""
 
 
-def _nothing(now: Round, target: Seat, referee: _Referee) -> Round:
+def _nothing(now: Round, target: SeatNumber, referee: _Referee) -> Round:
     return _next_turn(now)
 
 
-def _culprit(now: Round, target: Seat, referee: _Referee) -> _Ended:
+def _culprit(now: Round, target: SeatNumber, referee: _Referee) -> _Ended:
     return _Ended(now, pb.ENDING_CULPRIT_PLAYED, now.turn)
 
 
-def _detective(now: Round, target: Seat, referee: _Referee) -> Round | _Ended:
+def _detective(now: Round, target: SeatNumber, referee: _Referee) -> Round | _Ended:
     if not target:
         return _next_turn(now)
     caught = cards.CULPRIT in now.hand(target) and cards.ALIBI not in now.hand(target)
@@ -49,34 +49,34 @@ def _detective(now: Round, target: Seat, referee: _Referee) -> Round | _Ended:
     return _Ended(now, pb.ENDING_DETECTIVE, target) if caught else _next_turn(now)
 
 
-def _witness(now: Round, target: Seat, referee: _Referee) -> Round:
+def _witness(now: Round, target: SeatNumber, referee: _Referee) -> Round:
     referee.tell(events.hand_seen(now.turn, target, now.hand(target)))
     return _next_turn(now)
 
 
-def _dog(now: Round, target: Seat, referee: _Referee) -> Round:
+def _dog(now: Round, target: SeatNumber, referee: _Referee) -> Round:
     return replace(now, phase=pb.PHASE_DISCARD, pending=cards.DOG, target=target, asked=(target,))
 
 
-def _trade(now: Round, target: Seat, referee: _Referee) -> Round:
+def _trade(now: Round, target: SeatNumber, referee: _Referee) -> Round:
     if not target:
         return _next_turn(now)
     both = tuple(sorted((now.turn, target)))
     return replace(now, phase=pb.PHASE_PICK, pending=cards.TRADE, target=target, asked=both)
 
 
-def _exchange(now: Round, target: Seat, referee: _Referee) -> Round:
+def _exchange(now: Round, target: SeatNumber, referee: _Referee) -> Round:
     holding = tuple(seat for seat in now.seats if now.hand(seat))
     return replace(now, phase=pb.PHASE_PICK, pending=cards.EXCHANGE, asked=holding)
 
 
-def _rumor(now: Round, target: Seat, referee: _Referee) -> Round:
+def _rumor(now: Round, target: SeatNumber, referee: _Referee) -> Round:
     drawn = [(seat, referee.rng.choice(now.hand(seat))) for seat in now.seats if now.hand(seat)]
     moves = [(seat, card, now.left_of(seat)) for seat, card in drawn]
     return _next_turn(_move_cards(now, cards.RUMOR, moves, referee))
 
 
-def _inspector(now: Round, target: Seat, referee: _Referee) -> Round:
+def _inspector(now: Round, target: SeatNumber, referee: _Referee) -> Round:
     return _next_turn(replace(now, inspector_by=now.turn, inspector_on=target))
 
 
@@ -103,7 +103,7 @@ def start(players: int, options: pb.Options, deal: pb.Deal, rng: Rng) -> Step[St
     return Step(State(setup, _start_round(setup, 1, _Referee(rng, told.append)), (0,) * players), told)
 
 
-def apply(state: State, seat: Seat, action: pb.Action, rng: Rng) -> Step[State, pb.Event]:
+def apply(state: State, seat: SeatNumber, action: pb.Action, rng: Rng) -> Step[State, pb.Event]:
     told: list[events.Event] = []
     referee = _Referee(rng, told.append)
     now = state.round
@@ -145,12 +145,12 @@ def _end_round(state: State, ended: _Ended, referee: _Referee) -> State:
     return State(state.setup, following, scores, result)
 
 
-def _play(now: Round, card: Card, target: Seat, referee: _Referee) -> Round:
+def _play(now: Round, card: Card, target: SeatNumber, referee: _Referee) -> Round:
     referee.tell(events.played(now.turn, card, target))
     return replace(now, hands=_take(now.hands, now.turn, card), played=_lay(now.played, now.turn, card))
 
 
-def _pick(now: Round, seat: Seat, card: Card, referee: _Referee) -> Round:
+def _pick(now: Round, seat: SeatNumber, card: Card, referee: _Referee) -> Round:
     referee.tell(events.picked(seat))
     picks = tuple(sorted((*now.picks, (seat, card))))
     if asked := tuple(other for other in now.asked if other != seat):
@@ -162,7 +162,7 @@ def _pick(now: Round, seat: Seat, card: Card, referee: _Referee) -> Round:
     return _next_turn(_move_cards(now, now.pending, moves, referee))
 
 
-def _discard(now: Round, seat: Seat, card: Card, referee: _Referee) -> Round | _Ended:
+def _discard(now: Round, seat: SeatNumber, card: Card, referee: _Referee) -> Round | _Ended:
     referee.tell(events.discarded(seat, card))
     referee.tell(events.cards_moved(cards.DOG, ((now.turn, seat),)))
     referee.tell(events.hand_changed(seat, None, cards.DOG))
@@ -171,7 +171,9 @@ def _discard(now: Round, seat: Seat, card: Card, referee: _Referee) -> Round | _
     return _Ended(now, pb.ENDING_DOG, seat) if card == cards.CULPRIT else _next_turn(now)
 
 
-def _move_cards(now: Round, cause: Card, moves: list[tuple[Seat, Card, Seat]], referee: _Referee) -> Round:
+def _move_cards(
+    now: Round, cause: Card, moves: list[tuple[SeatNumber, Card, SeatNumber]], referee: _Referee
+) -> Round:
     """Moves each (giver, card, receiver) at once."""
     hands = now.hands
     gave, got = {}, {}
@@ -195,19 +197,19 @@ def _next_turn(now: Round) -> Round:
     return _hand_over(now, seat, pb.PHASE_PLAY)
 
 
-def _hand_over(now: Round, turn: Seat, phase: pb.Phase.ValueType) -> Round:
+def _hand_over(now: Round, turn: SeatNumber, phase: pb.Phase.ValueType) -> Round:
     return replace(now, turn=turn, phase=phase, pending=cards.NO_CARD, target=NOBODY, asked=(), picks=())
 
 
-def _take(hands: Hands, seat: Seat, card: Card) -> Hands:
+def _take(hands: Hands, seat: SeatNumber, card: Card) -> Hands:
     hand = hands[seat - 1]
     place = hand.index(card)
     return (*hands[: seat - 1], hand[:place] + hand[place + 1 :], *hands[seat:])
 
 
-def _give(hands: Hands, seat: Seat, card: Card) -> Hands:
+def _give(hands: Hands, seat: SeatNumber, card: Card) -> Hands:
     return (*hands[: seat - 1], tuple(sorted((*hands[seat - 1], card))), *hands[seat:])
 
 
-def _lay(piles: Piles, seat: Seat, card: Card) -> Piles:
+def _lay(piles: Piles, seat: SeatNumber, card: Card) -> Piles:
     return (*piles[: seat - 1], (*piles[seat - 1], card), *piles[seat:])

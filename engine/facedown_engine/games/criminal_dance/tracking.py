@@ -8,12 +8,12 @@ from typing import NamedTuple, TypeAlias
 
 from facedown.criminaldance.v1 import criminal_dance_pb2 as pb
 from facedown_engine import contract
-from facedown_engine.contract import Seat
+from facedown_engine.contract import SeatNumber
 from facedown_engine.games.criminal_dance import cards
 from facedown_engine.games.criminal_dance.cards import BOX, HAND_SIZE, Card, filler_pool, fixed_cards
 from facedown_engine.games.criminal_dance.layouts import Layouts, MoreOf
 
-Observation: TypeAlias = contract.Observation[pb.View, pb.Event, pb.Action]
+Knowledge: TypeAlias = contract.Knowledge[pb.View, pb.Event, pb.Action]
 
 _RIGGED = 0.001
 """A rig may deal any card in the box, and no observation says whether there is one."""
@@ -27,7 +27,7 @@ class Suspects(NamedTuple):
     """That it holds the Culprit and no Alibi."""
 
 
-def beliefs(observation: Observation) -> pb.Beliefs:
+def beliefs(observation: Knowledge) -> pb.Beliefs:
     """Who holds the Culprit; once the match is over, who held it last."""
     board = observation.view.board
     if board.phase == pb.PHASE_OVER:
@@ -35,7 +35,7 @@ def beliefs(observation: Observation) -> pb.Beliefs:
     return pb.Beliefs(culprit=track(observation).culprit[1:])
 
 
-def track(observation: Observation) -> Suspects:
+def track(observation: Knowledge) -> Suspects:
     """For a round that is still being played."""
     options, players = observation.options, len(observation.view.board.seats)
     more_of = _expected_cards(players, options.specials, options.filler)
@@ -44,7 +44,7 @@ def track(observation: Observation) -> Suspects:
 
 
 @lru_cache(1)  # A hint asks twice: for the beliefs, and for the suggestion.
-def _track(me: Seat, players: int, more_of: MoreOf, serialized: tuple[bytes, ...]) -> Suspects:
+def _track(me: SeatNumber, players: int, more_of: MoreOf, serialized: tuple[bytes, ...]) -> Suspects:
     events = [pb.Event.FromString(event) for event in serialized]
     layouts = Layouts(players, more_of)
     for index, event in enumerate(events):
@@ -70,13 +70,13 @@ def _track(me: Seat, players: int, more_of: MoreOf, serialized: tuple[bytes, ...
     return Suspects(layouts.culprit(), layouts.catchable())
 
 
-def _follow(layouts: Layouts, me: Seat, moved: pb.Event.CardsMoved, later: Sequence[pb.Event]) -> None:
+def _follow(layouts: Layouts, me: SeatNumber, moved: pb.Event.CardsMoved, later: Sequence[pb.Event]) -> None:
     receivers = {transfer.giver: transfer.receiver for transfer in moved.transfers}
     if moved.cause == cards.DOG:
         layouts.gains(moved.transfers[0].receiver, cards.DOG)
         return
     givers = {receiver: giver for giver, receiver in receivers.items()}
-    seen: dict[Seat, Card] = {}
+    seen: dict[SeatNumber, Card] = {}
     for event in takewhile(lambda event: not event.HasField("played"), later):
         if event.HasField("inspector_shown"):
             seen[givers[event.inspector_shown.seat]] = cards.INSPECTOR

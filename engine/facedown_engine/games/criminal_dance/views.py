@@ -3,7 +3,7 @@
 from functools import lru_cache
 
 from facedown.criminaldance.v1 import criminal_dance_pb2 as pb
-from facedown_engine.contract import Seat
+from facedown_engine.contract import SeatNumber
 from facedown_engine.games.criminal_dance.cards import ACCOMPLICE, INSPECTOR, Card
 from facedown_engine.games.criminal_dance.state import Result, State
 
@@ -29,7 +29,7 @@ def board(state: State) -> pb.Board:
 
 @lru_cache(4096)
 def _seat(
-    seat: Seat, hand_size: int, score: int, played: tuple[Card, ...], discarded: tuple[Card, ...]
+    seat: SeatNumber, hand_size: int, score: int, played: tuple[Card, ...], discarded: tuple[Card, ...]
 ) -> bytes:
     """A serialized board with this seat alone. A move leaves most seats as they were."""
     shown = pb.Board()
@@ -52,7 +52,7 @@ def _last_round(result: Result | None, totals: tuple[int, ...]) -> bytes:
     return shown.SerializeToString()
 
 
-def secrets(state: State, seat: Seat) -> pb.Secrets:
+def secrets(state: State, seat: SeatNumber) -> pb.Secrets:
     known = pb.Secrets(hand=state.round.hand(seat))
     for picker, card in state.round.picks:
         if picker == seat:

@@ -4,7 +4,7 @@ from itertools import combinations
 from typing import TypeAlias
 
 from facedown.whiterose.v1 import white_rose_pb2 as pb
-from facedown_engine.contract import Choice, Seat
+from facedown_engine.contract import Choice, SeatNumber
 from facedown_engine.games.white_rose.cards import NAMES
 
 Answer: TypeAlias = Choice[pb.Action]
@@ -30,11 +30,11 @@ def _answer(action: pb.Action) -> Answer:
     return Choice(key(action), action)
 
 
-def pass_coin(receiver: Seat) -> Answer:
+def pass_coin(receiver: SeatNumber) -> Answer:
     return _answer(pb.Action(pass_coin=receiver))
 
 
-def cast(*targets: Seat) -> Answer:
+def cast(*targets: SeatNumber) -> Answer:
     return _answer(pb.Action(cast=pb.Action.Cast(targets=targets)))
 
 

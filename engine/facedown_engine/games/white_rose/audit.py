@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from facedown.whiterose.v1 import white_rose_pb2 as pb
 from facedown_engine.audit import Audit, Draw, Move
-from facedown_engine.contract import Seat
+from facedown_engine.contract import SeatNumber
 from facedown_engine.games.white_rose import cards
 from facedown_engine.games.white_rose.cards import Card
 from facedown_engine.games.white_rose.state import State
@@ -18,7 +18,7 @@ def _cards(state: State) -> list[Card]:
     return [*held, *state.altar, *state.dead, *state.spent_blades, *ghosts]
 
 
-def _learns(viewer: Seat, move: Move[State]) -> Iterator[object]:
+def _learns(viewer: SeatNumber, move: Move[State]) -> Iterator[object]:
     before, after = move.before, move.after
     if before is None:
         yield from _from_the_deal(viewer, after)
@@ -42,7 +42,7 @@ def _learns(viewer: Seat, move: Move[State]) -> Iterator[object]:
         yield "the roles and hands", [(player.role, player.hand) for player in after.players]
 
 
-def _from_the_deal(viewer: Seat, state: State) -> Iterator[object]:
+def _from_the_deal(viewer: SeatNumber, state: State) -> Iterator[object]:
     yield "the coin", state.coin
     if viewer in state.seats:
         yield "mine", state.player(viewer).role, state.player(viewer).crystal
@@ -62,7 +62,7 @@ def _draws(move: Move[State]) -> Iterator[Draw]:
         yield Draw(name, move.drawn, move.before.player(holder).hand)
 
 
-def _drawn_from(move: Move[State]) -> Seat | None:
+def _drawn_from(move: Move[State]) -> SeatNumber | None:
     """The seat of whose cards this move took one at random."""
     state, action = move.after, move.action
     crystal = state.player(state.coin).crystal

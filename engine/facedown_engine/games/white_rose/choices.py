@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 
 from facedown.whiterose.v1 import white_rose_pb2 as pb
-from facedown_engine.contract import Seat
+from facedown_engine.contract import SeatNumber
 from facedown_engine.games.white_rose.actions import PLAY, SKIP, Answer, cast, pass_coin
 from facedown_engine.games.white_rose.crystals import Duty, duty_of, nameable, swappable
 from facedown_engine.games.white_rose.state import State
 
 
-def choices(state: State, seat: Seat) -> Sequence[Answer]:
+def choices(state: State, seat: SeatNumber) -> Sequence[Answer]:
     match state.phase:
         case pb.PHASE_PASS_COIN:
             return [pass_coin(s) for s in state.seats if s != seat and not state.player(s).has_cast]
@@ -25,7 +25,7 @@ def choices(state: State, seat: Seat) -> Sequence[Answer]:
             return ()
 
 
-def _turn(state: State, seat: Seat) -> list[Answer]:
+def _turn(state: State, seat: SeatNumber) -> list[Answer]:
     match duty_of(state, seat):
         case Duty.PLAY:
             return _any_card(state, seat)
@@ -35,7 +35,7 @@ def _turn(state: State, seat: Seat) -> list[Answer]:
             return [*_any_card(state, seat), SKIP]
 
 
-def _any_card(state: State, seat: Seat) -> list[Answer]:
+def _any_card(state: State, seat: SeatNumber) -> list[Answer]:
     return [PLAY[card] for card in dict.fromkeys(state.player(seat).hand)]
 
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from facedown.whiterose.v1 import white_rose_pb2 as pb
-from facedown_engine.contract import Seat
+from facedown_engine.contract import SeatNumber
 from facedown_engine.games.white_rose import events
 from facedown_engine.games.white_rose.cards import BISHOP, DARK_BLADE, GHOST, ROSE, with_cards
 from facedown_engine.games.white_rose.events import Log
@@ -66,7 +66,7 @@ def _both_neighbors(state: State) -> Seats:
     return tuple(sorted(_right_neighbor(state) + _left_neighbor(state)))
 
 
-def _with_cards(state: State, seats: Iterable[Seat]) -> Seats:
+def _with_cards(state: State, seats: Iterable[SeatNumber]) -> Seats:
     return tuple(seat for seat in seats if state.player(seat).hand)
 
 
@@ -131,7 +131,7 @@ def nameable(state: State) -> list[Seats]:
     return names(state) if names else []
 
 
-def duty_of(state: State, seat: Seat) -> Duty:
+def duty_of(state: State, seat: SeatNumber) -> Duty:
     """It rests on public facts alone, so who is asked tells nothing about a hand."""
     if not state.player(seat).hand:
         return Duty.PASS

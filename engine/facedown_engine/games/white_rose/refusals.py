@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 
 from facedown.whiterose.v1 import white_rose_pb2 as pb
-from facedown_engine.contract import Seat
+from facedown_engine.contract import SeatNumber
 from facedown_engine.games.white_rose.cards import NAMES, Card
 
 
-def broken_rule(view: pb.View, seat: Seat, action: pb.Action) -> str:
+def broken_rule(view: pb.View, seat: SeatNumber, action: pb.Action) -> str:
     board = view.board
     match board.phase, action.WhichOneof("kind"):
         case pb.PHASE_PASS_COIN, "pass_coin":
@@ -32,7 +32,7 @@ def broken_rule(view: pb.View, seat: Seat, action: pb.Action) -> str:
             return "The Swap names you: lay a card from your hand in place of the first."
 
 
-def _bad_receiver(board: pb.Board, seat: Seat, receiver: Seat) -> str:
+def _bad_receiver(board: pb.Board, seat: SeatNumber, receiver: SeatNumber) -> str:
     if not 1 <= receiver <= len(board.seats):
         return _no_such_seat(board, receiver)
     if receiver == seat:
@@ -40,7 +40,7 @@ def _bad_receiver(board: pb.Board, seat: Seat, receiver: Seat) -> str:
     return f"Seat {receiver} has already used their crystal."
 
 
-def _bad_targets(board: pb.Board, caster: Seat, targets: Sequence[Seat]) -> str:
+def _bad_targets(board: pb.Board, caster: SeatNumber, targets: Sequence[SeatNumber]) -> str:
     link = board.crystal == pb.CRYSTAL_LINK
     if len(targets) != (2 if link else 1) or len(set(targets)) != len(targets):
         return f"This crystal names {_whom(board)}."
@@ -66,5 +66,5 @@ def _whom(board: pb.Board) -> str:
     return "two different players" if board.crystal == pb.CRYSTAL_LINK else "one other player"
 
 
-def _no_such_seat(board: pb.Board, seat: Seat) -> str:
+def _no_such_seat(board: pb.Board, seat: SeatNumber) -> str:
     return f"There is no seat {seat}: the seats are 1 to {len(board.seats)}."

@@ -3,7 +3,7 @@
 from msgspec.structs import replace
 
 from facedown.whiterose.v1 import white_rose_pb2 as pb
-from facedown_engine.contract import Seat, Step
+from facedown_engine.contract import SeatNumber, Step
 from facedown_engine.games.white_rose import events
 from facedown_engine.games.white_rose.cards import GHOST, NO_CARD, Card, with_cards, without
 from facedown_engine.games.white_rose.crystals import SKILLS, Duty, duty_of, nameable, swappable
@@ -17,7 +17,7 @@ def waiting_on(state: State) -> Seats:
     return () if state.deciding == NOBODY else (state.deciding,)
 
 
-def apply(state: State, seat: Seat, action: pb.Action, rng: Rng) -> Step[State, pb.Event]:
+def apply(state: State, seat: SeatNumber, action: pb.Action, rng: Rng) -> Step[State, pb.Event]:
     log: Log = []
     match state.phase:
         case pb.PHASE_PASS_COIN:
@@ -34,7 +34,7 @@ def apply(state: State, seat: Seat, action: pb.Action, rng: Rng) -> Step[State, 
     return Step(state, log)
 
 
-def _pass_coin(state: State, caster: Seat, rng: Rng, log: Log) -> State:
+def _pass_coin(state: State, caster: SeatNumber, rng: Rng, log: Log) -> State:
     crystal = state.player(caster).crystal
     log += events.coin_passed(state.coin, caster), events.crystal_cast(caster, crystal)
     state = state.with_player(caster, has_cast=True)
@@ -75,29 +75,29 @@ def _take_turns(state: State, log: Log) -> State:
     return _reveal(state, log)
 
 
-def _play(state: State, seat: Seat, card: Card, log: Log) -> State:
+def _play(state: State, seat: SeatNumber, card: Card, log: Log) -> State:
     log += events.decided(seat, pb.STANCE_PLAYED), events.laid(seat, card)
     hand = without(state.player(seat).hand, card)
     return _end_turn(state.with_player(seat, stance=pb.STANCE_PLAYED, hand=hand, face_down=card), seat)
 
 
-def _pass(state: State, seat: Seat, log: Log) -> State:
+def _pass(state: State, seat: SeatNumber, log: Log) -> State:
     log.append(events.decided(seat, pb.STANCE_PASSED))
     return _end_turn(state.with_player(seat, stance=pb.STANCE_PASSED), seat)
 
 
-def _end_turn(state: State, seat: Seat) -> State:
+def _end_turn(state: State, seat: SeatNumber) -> State:
     return replace(state, drawn=NO_CARD) if seat in state.targets else state
 
 
-def _order_swap(state: State, target: Seat, log: Log) -> State:
+def _order_swap(state: State, target: SeatNumber, log: Log) -> State:
     log.append(events.swapped(target))
     if target == NOBODY:
         return _reveal(state, log)
     return _ask(replace(state, targets=(target,)), target, pb.PHASE_SWAP_CARD)
 
 
-def _swap(state: State, seat: Seat, card: Card, log: Log) -> State:
+def _swap(state: State, seat: SeatNumber, card: Card, log: Log) -> State:
     log.append(events.laid(seat, card))
     player = state.player(seat)
     hand = with_cards(without(player.hand, card), player.face_down)
@@ -128,5 +128,5 @@ def _reveal(state: State, log: Log) -> State:
     return state
 
 
-def _ask(state: State, seat: Seat, phase: pb.Phase.ValueType) -> State:
+def _ask(state: State, seat: SeatNumber, phase: pb.Phase.ValueType) -> State:
     return replace(state, deciding=seat, phase=phase)

@@ -5,13 +5,13 @@ from typing import TypeAlias
 from msgspec.structs import replace
 
 from facedown.whiterose.v1 import white_rose_pb2 as pb
-from facedown_engine.contract import GameState, Seat
+from facedown_engine.contract import GameState, SeatNumber
 from facedown_engine.games.white_rose.cards import BLADES, FLOWERS, NO_CARD, Card, Cards
 
 Crystal: TypeAlias = pb.Crystal.ValueType
-Seats: TypeAlias = tuple[Seat, ...]
+Seats: TypeAlias = tuple[SeatNumber, ...]
 
-NOBODY: Seat = 0
+NOBODY: SeatNumber = 0
 
 
 class Player(GameState, frozen=True):
@@ -51,9 +51,9 @@ class State(GameState, frozen=True):
     sacrifice_target: int
     kill_target: int
     drawn_card_optional: bool
-    coin: Seat
+    coin: SeatNumber
     """During a round, the caster."""
-    deciding: Seat
+    deciding: SeatNumber
     phase: pb.Phase.ValueType = pb.PHASE_PASS_COIN
     round: int = 0
     crystal: Crystal = pb.CRYSTAL_UNSPECIFIED
@@ -72,18 +72,18 @@ class State(GameState, frozen=True):
     def seats(self) -> range:
         return range(1, len(self.players) + 1)
 
-    def player(self, seat: Seat) -> Player:
+    def player(self, seat: SeatNumber) -> Player:
         return self.players[seat - 1]
 
-    def left_of(self, seat: Seat) -> Seat:
+    def left_of(self, seat: SeatNumber) -> SeatNumber:
         return seat % len(self.players) + 1
 
-    def right_of(self, seat: Seat) -> Seat:
+    def right_of(self, seat: SeatNumber) -> SeatNumber:
         return (seat - 2) % len(self.players) + 1
 
     def seats_of(self, *roles: Card) -> Seats:
         return tuple(seat for seat, player in enumerate(self.players, 1) if player.role in roles)
 
-    def with_player(self, seat: Seat, **changes: object) -> "State":
+    def with_player(self, seat: SeatNumber, **changes: object) -> "State":
         changed = replace(self.player(seat), **changes)
         return replace(self, players=(*self.players[: seat - 1], changed, *self.players[seat:]))

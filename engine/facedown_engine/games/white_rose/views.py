@@ -1,7 +1,7 @@
 """What everyone may know, and what one seat may know besides."""
 
 from facedown.whiterose.v1 import white_rose_pb2 as pb
-from facedown_engine.contract import Seat
+from facedown_engine.contract import SeatNumber
 from facedown_engine.games.white_rose.cards import roles_for, team_of
 from facedown_engine.games.white_rose.endings import WINNER
 from facedown_engine.games.white_rose.state import Reveal, State
@@ -30,7 +30,7 @@ def board(state: State) -> pb.Board:
     return shown
 
 
-def secrets(state: State, seat: Seat) -> pb.Secrets:
+def secrets(state: State, seat: SeatNumber) -> pb.Secrets:
     player = state.player(seat)
     return pb.Secrets(
         role=player.role,

@@ -18,7 +18,7 @@ from facedown_engine.plugin.dealer import Record
 from facedown_engine.plugin.kit.stories import failure, story
 from facedown_engine.plugin.kit.trials import Crash, Setup, Trial, first_line, rounds_of_setups
 from facedown_engine.plugin.loading import is_authors, load, place, source_of
-from facedown_engine.plugin.questions import Question
+from facedown_engine.plugin.questions import Ask
 
 _GAMES = 12
 _ANSWERS = 1_200
@@ -66,7 +66,7 @@ class _TracingRecord(Record):
         super().tell(audiences, kind, facts)
         self._note()
 
-    def ask(self, question: Question) -> None:
+    def ask(self, question: Ask) -> None:
         super().ask(question)
         self._note()
 

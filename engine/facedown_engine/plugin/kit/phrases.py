@@ -13,7 +13,7 @@ from facedown_engine.errors import CheckFailed
 from facedown_engine.plugin.adapter import PluginGame
 from facedown_engine.plugin.kit.random_play import played
 from facedown_engine.plugin.kit.stories import failure, story
-from facedown_engine.plugin.kit.trials import Step, Trial
+from facedown_engine.plugin.kit.trials import Stage, Trial
 from facedown_engine.plugin.loading import place
 from facedown_engine.plugin.texts import Texts
 from facedown_engine.text import Names, Phrases
@@ -67,7 +67,7 @@ def _word_everything(game: PluginGame, language: str, trials: list[Trial], used:
                 raise failure(_line_of(file, key), complaint, f"With {trial.setup}:", lines, mend) from None
 
 
-def _word_step(texts: Texts, say: Phrases, names: Names, step: Step, seen: set[Hashable]) -> None:
+def _word_step(texts: Texts, say: Phrases, names: Names, step: Stage, seen: set[Hashable]) -> None:
     """Only what has a shape that was not worded before."""
 
     def is_new(*shape: Hashable) -> bool:

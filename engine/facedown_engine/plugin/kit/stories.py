@@ -7,7 +7,7 @@ from google.protobuf.struct_pb2 import Struct
 
 from facedown_engine.contract import SPECTATOR
 from facedown_engine.errors import CheckFailed
-from facedown_engine.plugin.kit.trials import Crash, Step, Trial
+from facedown_engine.plugin.kit.trials import Crash, Stage, Trial
 from facedown_engine.plugin.loading import describe
 from facedown_engine.plugin.questions import WAIT
 from facedown_engine.plugin.values import Misuse, from_struct
@@ -35,7 +35,7 @@ def indented(lines: Sequence[str], most: int = _LONGEST_STORY) -> list[str]:
     return [f"  {line if len(line) <= _LONGEST_LINE else line[:_LONGEST_LINE] + '...'}" for line in lines]
 
 
-def story(steps: Sequence[Step], viewer: int | None = None) -> list[str]:
+def story(steps: Sequence[Stage], viewer: int | None = None) -> list[str]:
     """All that happened, or what one viewer saw of it."""
     return [line for number in range(len(steps)) for line in _lines(steps, number, viewer)]
 
@@ -48,7 +48,7 @@ def what_each_seat_saw(trial: Trial) -> list[str]:
     return [f"Who saw what in a game of {trial.setup}:", *indented(story(trial.steps), 60)]
 
 
-def _lines(steps: Sequence[Step], number: int, viewer: int | None) -> Iterator[str]:
+def _lines(steps: Sequence[Stage], number: int, viewer: int | None) -> Iterator[str]:
     step, before = steps[number], steps[number - 1].moment if number else None
     for event in step.events:
         if viewer is None or event.reaches(viewer):

@@ -16,7 +16,7 @@ from facedown_engine.contract import Event
 from facedown_engine.errors import IllegalAction, InvalidSetup
 from facedown_engine.plugin import actions, limits
 from facedown_engine.plugin.adapter import PluginGame
-from facedown_engine.plugin.answers import Answers, Number, Pick, Reply, Text
+from facedown_engine.plugin.answers import Answers, Number, Pick, StoredAnswer, Text
 from facedown_engine.plugin.dealer import Record
 from facedown_engine.plugin.loading import authors_line, place
 from facedown_engine.plugin.run import Moment, Run
@@ -105,11 +105,11 @@ class Dice(Rng):
 class Given:
     answer: Any
     key: str
-    reply: Reply
+    reply: StoredAnswer
 
 
 @dataclass
-class Step:
+class Stage:
     """What the game told on its way to a question, or to its end, and what was answered."""
 
     events: Sequence[Event[Struct]]
@@ -138,13 +138,13 @@ class Trial:
 
     def __init__(self, setup: Setup) -> None:
         self.setup = setup
-        self.steps: list[Step] = []
+        self.steps: list[Stage] = []
         self.dice = Dice(setup.seed)
         self.players = random.Random(f"{setup.seed}/players")
         self.record = Record(None)
         self._run: Run | None = None
 
-    def step(self, number: int) -> Step | None:
+    def step(self, number: int) -> Stage | None:
         """None after the end."""
         while len(self.steps) <= number and (not self.steps or self.steps[-1].moment.waiting_on):
             try:
@@ -182,7 +182,7 @@ class Trial:
         questions = {seat: run.question.put_to(seat)[0] for seat in run.moment.waiting_on}
         line = _suspended_at(run) or first_line(setup.game)
         default = run.question.default if questions and run.question.asked else None
-        self.steps.append(Step(run.take_events(), run.moment, line, self.dice.draws, questions, default))
+        self.steps.append(Stage(run.take_events(), run.moment, line, self.dice.draws, questions, default))
 
 
 def random_answer(question: str, answers: Answers[Any], chance: random.Random) -> Given:

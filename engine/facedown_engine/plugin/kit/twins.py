@@ -17,7 +17,7 @@ from facedown_engine.plugin.answers import Answers
 from facedown_engine.plugin.dealer import Record
 from facedown_engine.plugin.kit.random_play import played
 from facedown_engine.plugin.kit.stories import crashed, failure, indented, story, who
-from facedown_engine.plugin.kit.trials import Crash, Dice, Given, Step, Trial, judged
+from facedown_engine.plugin.kit.trials import Crash, Dice, Given, Stage, Trial, judged
 from facedown_engine.plugin.questions import WAIT
 
 _TWINS = 900
@@ -107,7 +107,7 @@ def _compare(twin: _Twin, viewer: int) -> tuple[int, _Leak | None]:
     return number - first, None
 
 
-def _asked_otherwise(twin: _Twin, viewer: int, number: int, ours: Step, theirs: Step) -> _Leak | None:
+def _asked_otherwise(twin: _Twin, viewer: int, number: int, ours: Stage, theirs: Stage) -> _Leak | None:
     here, there = ours.moment, theirs.moment
     if here.waiting_on != there.waiting_on:
         complaint = "Who is asked gives away something that {} was not told."
@@ -151,13 +151,13 @@ class _Told(NamedTuple):
     """The end of a game tells what it must."""
 
 
-def _told(step: Step, viewer: int) -> _Told:
+def _told(step: Stage, viewer: int) -> _Told:
     moment, events = step.moment, [event.body for event in step.events if event.reaches(viewer)]
     secrets = moment.secrets[viewer - 1] if viewer else None
     return _Told(events, moment.board, secrets, None if moment.waiting_on else moment.winners)
 
 
-def _offered(step: Step, viewer: int) -> str:
+def _offered(step: Stage, viewer: int) -> str:
     offer = step.moment.offers.get(viewer)
     if offer is None:
         return ""
@@ -168,7 +168,7 @@ def _offered(step: Step, viewer: int) -> str:
     return keys
 
 
-def _own_answer(step: Step, viewer: int) -> str | None:
+def _own_answer(step: Stage, viewer: int) -> str | None:
     return step.given[viewer].key if viewer in step.given else None
 
 
@@ -190,5 +190,5 @@ def _explained(leak: _Leak) -> CheckFailed:
     )
 
 
-def _up_to(trial: Trial, number: int) -> list[Step]:
+def _up_to(trial: Trial, number: int) -> list[Stage]:
     return [*trial.steps[:number], dataclasses.replace(trial.steps[number], given={})]

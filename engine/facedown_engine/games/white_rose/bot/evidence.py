@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from typing import NamedTuple, TypeAlias
 
 from facedown.whiterose.v1 import white_rose_pb2 as pb
-from facedown_engine.contract import Observation, Seat
+from facedown_engine.contract import Knowledge, SeatNumber
 from facedown_engine.games.white_rose.cards import BISHOP, NO_CARD, ROSE, WAKE_AT_NIGHT, Card, Cards
 from facedown_engine.games.white_rose.crystals import FOLLOWING, SKILLS, Duty
 
-Seen: TypeAlias = Observation[pb.View, pb.Event, pb.Action]
+Seen: TypeAlias = Knowledge[pb.View, pb.Event, pb.Action]
 
 
 class Laid(NamedTuple):
@@ -45,19 +45,19 @@ class Evidence:
         self.lineup: Cards = tuple(board.roles)
         self.seats = range(1, len(self.lineup) + 1)
         self.roles = {seat: set(self.lineup) for seat in self.seats}
-        self.deeds: dict[Seat, list[Deed]] = {seat: [] for seat in self.seats}
+        self.deeds: dict[SeatNumber, list[Deed]] = {seat: [] for seat in self.seats}
         self.reveals: dict[int, Cards] = {}
         self._observer = seen.seat
         self._round = 0
         self._crystal = pb.CRYSTAL_UNSPECIFIED
-        self._targets: tuple[Seat, ...] = ()
-        self._stances: dict[Seat, pb.Stance.ValueType] = {}
+        self._targets: tuple[SeatNumber, ...] = ()
+        self._stances: dict[SeatNumber, pb.Stance.ValueType] = {}
         if seen.seat in self.roles:
             self.roles[seen.seat] = {seen.view.secrets.role}
         for event in seen.events:
             self._read(event)
 
-    def duty_of(self, seat: Seat) -> Duty:
+    def duty_of(self, seat: SeatNumber) -> Duty:
         """What the latest crystal asks of a seat that has cards."""
         if seat not in self._targets:
             return Duty.FREE
@@ -93,7 +93,7 @@ class Evidence:
             case "ended":
                 self.roles = {seat: {role} for seat, role in enumerate(event.ended.roles, 1)}
 
-    def _note_turn(self, seat: Seat, stance: pb.Stance.ValueType) -> None:
+    def _note_turn(self, seat: SeatNumber, stance: pb.Stance.ValueType) -> None:
         deeds, duty = self.deeds[seat], self.duty_of(seat)
         self._stances[seat] = stance
         if stance == pb.STANCE_PLAYED:
@@ -104,11 +104,11 @@ class Evidence:
             else:
                 deeds.append(Passed(1))
 
-    def _name_card(self, seat: Seat, card: Card) -> None:
+    def _name_card(self, seat: SeatNumber, card: Card) -> None:
         laid = self.deeds[seat][-1]
         assert isinstance(laid, Laid)
         self.deeds[seat][-1] = laid._replace(card=card)
 
-    def _hold_exactly(self, seats: Sequence[Seat], roles: frozenset[Card]) -> None:
+    def _hold_exactly(self, seats: Sequence[SeatNumber], roles: frozenset[Card]) -> None:
         for seat, possible in self.roles.items():
             self.roles[seat] = possible & roles if seat in seats else possible - roles

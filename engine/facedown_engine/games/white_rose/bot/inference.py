@@ -10,7 +10,7 @@ from functools import cache
 from itertools import product
 from typing import TypeAlias
 
-from facedown_engine.contract import Seat
+from facedown_engine.contract import SeatNumber
 from facedown_engine.games.white_rose.bot.evidence import Evidence, Laid
 from facedown_engine.games.white_rose.bot.stories import Story, parts, stories_of
 from facedown_engine.games.white_rose.cards import BELIEVER, GHOST
@@ -27,15 +27,15 @@ _Step: TypeAlias = list[tuple[int, list[tuple[int, int]]]]
 _EXCHANGES = 2
 
 
-def infer(evidence: Evidence) -> dict[Seat, Weighed]:
+def infer(evidence: Evidence) -> dict[SeatNumber, Weighed]:
     all_parts = parts(evidence)
     column = {part: index for index, part in enumerate(all_parts)}
     stories = {seat: stories_of(seat, all_parts, evidence) for seat in evidence.seats}
-    ghost_odds: dict[Seat, dict[int, _Odds]] = {
+    ghost_odds: dict[SeatNumber, dict[int, _Odds]] = {
         seat: dict.fromkeys(_mixed_rounds(seat, evidence), (1.0, 1.0)) for seat in evidence.seats
     }
 
-    def weigh() -> dict[Seat, Weighed]:
+    def weigh() -> dict[SeatNumber, Weighed]:
         alone = {seat: [(s, _weight(s, ghost_odds[seat])) for s in stories[seat]] for seat in stories}
         fits = [[0.0] * len(column) for _ in alone]
         for row, weighed in zip(fits, alone.values(), strict=True):
@@ -55,7 +55,7 @@ def infer(evidence: Evidence) -> dict[Seat, Weighed]:
     return weighed
 
 
-def _mixed_rounds(seat: Seat, evidence: Evidence) -> list[int]:
+def _mixed_rounds(seat: SeatNumber, evidence: Evidence) -> list[int]:
     """Those of the seat's rounds whose reveal held both a Ghost and a Believer."""
     rounds = (deed.round for deed in evidence.deeds[seat] if isinstance(deed, Laid))
     return [r for r in rounds if {GHOST, BELIEVER}.issubset(evidence.reveals.get(r, ()))]
@@ -106,7 +106,10 @@ def _handouts(counts: tuple[int, ...]) -> tuple[int, list[_Step]]:
 
 
 def _count_ghosts(
-    round_number: int, ghosts: int, weighed: dict[Seat, Weighed], ghost_odds: dict[Seat, dict[int, _Odds]]
+    round_number: int,
+    ghosts: int,
+    weighed: dict[SeatNumber, Weighed],
+    ghost_odds: dict[SeatNumber, dict[int, _Odds]],
 ) -> None:
     """Sets each player's odds of a Ghost in this round from how well the others account for the rest."""
     claims = {

@@ -5,7 +5,7 @@ from collections.abc import Container
 from math import prod
 
 from facedown.whiterose.v1 import white_rose_pb2 as pb
-from facedown_engine.contract import Seat
+from facedown_engine.contract import SeatNumber
 from facedown_engine.games.white_rose.bot.evidence import Evidence, Seen
 from facedown_engine.games.white_rose.bot.inference import infer
 from facedown_engine.games.white_rose.bot.stories import Part, Story, chances
@@ -30,16 +30,16 @@ class Outlook:
         self.unspent_blades = sorted((blades - Counter(board.spent_blades)).elements())
         """Highest rank first: the Double Blade, the Great Blades, the Dark Blade."""
 
-    def has_role(self, seat: Seat, roles: Container[Card]) -> float:
+    def has_role(self, seat: SeatNumber, roles: Container[Card]) -> float:
         """Exactly 1 if no story says otherwise."""
         weighed = self._stories[seat]
         return sum(p for story, p in weighed if story.part.role in roles) / sum(p for _, p in weighed)
 
-    def holds(self, seat: Seat, cards: Container[Card]) -> float:
+    def holds(self, seat: SeatNumber, cards: Container[Card]) -> float:
         """How many of these cards the hand is expected to hold."""
         return sum(p for story, p in self._stories[seat] for card in story.hand if card in cards)
 
-    def laid(self, seat: Seat, cards: Container[Card]) -> float:
+    def laid(self, seat: SeatNumber, cards: Container[Card]) -> float:
         return sum(p for story, p in self._stories[seat] if story.face_down in cards)
 
     def may_lay(self, role: Card) -> float:
@@ -47,7 +47,7 @@ class Outlook:
         still_in = (s.seat for s in self.board.seats if s.stance != pb.STANCE_PASSED and s.seat != self.me)
         return min(1.0, sum(self.has_role(seat, (role,)) for seat in still_in))
 
-    def hand_size(self, seat: Seat) -> int:
+    def hand_size(self, seat: SeatNumber) -> int:
         return self.board.seats[seat - 1].hand_size
 
     def others_lay(self, blades: Container[Card] = BLADES) -> tuple[float, float, float]:
@@ -67,7 +67,7 @@ class Outlook:
                         rose += p * chance
         return 1 - prod(max(0.0, 1 - chance) for chance in strikes.values()), rose, buds
 
-    def _answers(self, seat: Seat, story: Story) -> dict[Card, float]:
+    def _answers(self, seat: SeatNumber, story: Story) -> dict[Card, float]:
         if self.board.seats[seat - 1].stance != pb.STANCE_UNDECIDED:
             return {story.face_down: 1.0}
         return chances(story.hand, self._evidence.duty_of(seat))

@@ -4,7 +4,7 @@ from collections import Counter
 from functools import cache
 from typing import NamedTuple
 
-from facedown_engine.contract import Seat
+from facedown_engine.contract import SeatNumber
 from facedown_engine.games.white_rose.bot.evidence import Deed, Evidence, Laid, Passed, Showed, TookGhost
 from facedown_engine.games.white_rose.cards import (
     BELIEVER,
@@ -62,7 +62,7 @@ def chances(hand: Cards, duty: Duty) -> dict[Card, float]:
     return dict.fromkeys(answers, 1 / len(answers))
 
 
-def stories_of(seat: Seat, all_parts: Counter[Part], evidence: Evidence) -> list[Story]:
+def stories_of(seat: SeatNumber, all_parts: Counter[Part], evidence: Evidence) -> list[Story]:
     deeds = evidence.deeds[seat]
     played_in = {deed.round for deed in deeds if isinstance(deed, Laid)}
     stories = [

@@ -6,7 +6,7 @@ The constants are rough shares of a win, chosen by playing seeded games.
 from collections.abc import Callable, Container, Sequence
 
 from facedown.whiterose.v1 import white_rose_pb2 as pb
-from facedown_engine.contract import Seat
+from facedown_engine.contract import SeatNumber
 from facedown_engine.games.white_rose.bot.outlook import Outlook
 from facedown_engine.games.white_rose.cards import BLADES, BUDS, FLOWERS, GHOST, NO_CARD, ROSE, Card
 
@@ -90,28 +90,28 @@ def _worth_keeping_a_blade(outlook: Outlook, unspent: int) -> float:
 # Naming a seat.
 
 
-def _stake(outlook: Outlook, seat: Seat) -> float:
+def _stake(outlook: Outlook, seat: SeatNumber) -> float:
     """Above 0 for a friend who holds the Rose or a blade, and below 0 for a foe who does."""
     for_rose_team = outlook.holds(seat, (ROSE,)) - outlook.holds(seat, BLADES)
     return -for_rose_team if outlook.for_blades else for_rose_team
 
 
-def _worth_starting_at(caster: Seat, stakes: dict[Seat, float]) -> float:
+def _worth_starting_at(caster: SeatNumber, stakes: dict[SeatNumber, float]) -> float:
     """Whoever decides late has seen who passed."""
     return sum(stake * ((seat - caster) % len(stakes)) for seat, stake in stakes.items())
 
 
-def _worth_compelling(outlook: Outlook, seat: Seat) -> float:
+def _worth_compelling(outlook: Outlook, seat: SeatNumber) -> float:
     """The smaller a foe's hand, the likelier it must give up the card that counts."""
     return -_stake(outlook, seat) / outlook.hand_size(seat)
 
 
-def _worth_peeking(outlook: Outlook, seat: Seat) -> float:
+def _worth_peeking(outlook: Outlook, seat: SeatNumber) -> float:
     blade = outlook.has_role(seat, BLADES)
     return blade * (1 - blade)
 
 
-def _worth_swapping(outlook: Outlook, seat: Seat) -> float:
+def _worth_swapping(outlook: Outlook, seat: SeatNumber) -> float:
     """The Blade team wants the Rose and a blade on the table together, and the Rose team does not."""
 
     def gained(cards: Container[Card]) -> float:
@@ -123,7 +123,7 @@ def _worth_swapping(outlook: Outlook, seat: Seat) -> float:
     return for_blade_team if outlook.for_blades else -for_blade_team
 
 
-_AIMS: dict[int, Callable[[Outlook, Seat], float]] = {
+_AIMS: dict[int, Callable[[Outlook, SeatNumber], float]] = {
     pb.CRYSTAL_GIVE_GHOST: _stake,
     pb.CRYSTAL_PEEK: _worth_peeking,
     pb.CRYSTAL_SWAP: _worth_swapping,

@@ -16,7 +16,7 @@ from facedown_service.store.redis.client.url import Access, Address
 from facedown_service.store.redis.keys import Keys
 
 
-class Listener(Link):
+class SubscriberLink(Link):
     """A link in subscriber mode, where only PING has a reply of its own."""
 
     def __init__(self, address: Address, access: Access, wake: Waker) -> None:
@@ -77,8 +77,8 @@ class Subscriber:
         self._access = access
         self._keys = keys
         self._placement: Placement = {}
-        self._listeners: dict[Address, Listener] = {}
-        self._tables: dict[str, Listener | None] = {}
+        self._listeners: dict[Address, SubscriberLink] = {}
+        self._tables: dict[str, SubscriberLink | None] = {}
 
     def subscribe(self, table_id: str) -> None:
         self._tables.setdefault(table_id, None)
@@ -97,7 +97,7 @@ class Subscriber:
         self._placement = dict(placement)
         nodes = set(placement.values())
         for address in nodes - self._listeners.keys():
-            self._listeners[address] = Listener(address, self._access, wake)
+            self._listeners[address] = SubscriberLink(address, self._access, wake)
         for address in self._listeners.keys() - nodes:
             self._listeners.pop(address).close()
         for table_id in self._tables:
