@@ -119,7 +119,7 @@ def test_the_rules_import_no_clock_io_or_global_randomness():
     impure = {"random", "secrets", "time", "datetime", "os", "io", "pathlib", "socket", "logging", "uuid"}
     find_a_plugins_files = {("plugin", "loading.py"), ("plugin", "adapter.py"), ("plugin", "texts.py")}
     for path in Path(facedown_engine.__file__).parent.rglob("*.py"):
-        if path.parent.name == "kit" or path.parts[-2:] in find_a_plugins_files:
+        if "kit" in path.parts[-3:-1] or path.parts[-2:] in find_a_plugins_files:
             continue
         for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
             if isinstance(node, ast.Import):

@@ -7,7 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from facedown_engine.contract import Game
-from facedown_engine.kit import CHECKS, CheckFailed, playthroughs
+from facedown_engine.kit import CheckFailed, playthroughs
+from facedown_engine.kit.built_in import CHECKS
 from facedown_engine.registry import GAMES
 
 _MAX_EFFORT = 10_000

@@ -7,9 +7,9 @@ import click
 
 from facedown_engine import GAMES, Game
 from facedown_engine.kit import CheckFailed, checks_for
+from facedown_engine.kit.plugin.random_play import played
+from facedown_engine.kit.plugin.stories import what_each_seat_saw
 from facedown_engine.plugin import PluginGame
-from facedown_engine.plugin.kit.random_play import played
-from facedown_engine.plugin.kit.stories import what_each_seat_saw
 from facedown_engine.plugin.loading import CannotLoad, load
 
 

@@ -7,7 +7,7 @@ from typing import Any
 
 from facedown_engine.contract import KEY_LENGTH, Choice, Game, SeatNumber
 from facedown_engine.errors import CheckFailed, EngineError, IllegalAction, NotYourTurn
-from facedown_engine.kit.trials import Trial, audit_of, require, show, trials
+from facedown_engine.kit.built_in.trials import Trial, audit_of, require, show, trials
 from facedown_engine.match import Match
 from facedown_engine.randomness import Rng
 

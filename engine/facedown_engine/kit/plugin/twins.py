@@ -12,12 +12,12 @@ from google.protobuf.struct_pb2 import Struct
 
 from facedown_engine.contract import SPECTATOR
 from facedown_engine.errors import CheckFailed
+from facedown_engine.kit.plugin.random_play import played
+from facedown_engine.kit.plugin.stories import crashed, failure, indented, story, who
+from facedown_engine.kit.plugin.trials import Crash, Dice, Given, Stage, Trial, judged
 from facedown_engine.plugin.adapter import PluginGame
 from facedown_engine.plugin.answers import Answers
 from facedown_engine.plugin.dealer import Record
-from facedown_engine.plugin.kit.random_play import played
-from facedown_engine.plugin.kit.stories import crashed, failure, indented, story, who
-from facedown_engine.plugin.kit.trials import Crash, Dice, Given, Stage, Trial, judged
 from facedown_engine.plugin.questions import WAIT
 
 _TWINS = 900

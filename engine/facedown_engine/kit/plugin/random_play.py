@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from functools import lru_cache
 
+from facedown_engine.kit.plugin.stories import crashed
+from facedown_engine.kit.plugin.trials import Crash, Setup, Stuck, Trial, first_line, rounds_of_setups
 from facedown_engine.plugin import limits
 from facedown_engine.plugin.adapter import PluginGame
-from facedown_engine.plugin.kit.stories import crashed
-from facedown_engine.plugin.kit.trials import Crash, Setup, Stuck, Trial, first_line, rounds_of_setups
 
 _ANSWERS = 12_000
 _GAMES = 400

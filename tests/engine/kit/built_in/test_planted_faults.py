@@ -8,6 +8,7 @@ from msgspec import structs
 
 from facedown_engine import GAMES, Choice, Rng, Step, kit
 from facedown_engine.games.criminal_dance.cards import BYSTANDER
+from facedown_engine.kit.built_in import CHECKS
 
 DANCE, ROSE = GAMES["criminal_dance"], GAMES["white_rose"]
 
@@ -22,7 +23,7 @@ def _in_set_order(by_key):
 
 def assert_fails(check, game, complaint, effort=0.5):
     with pytest.raises(kit.CheckFailed, match=complaint) as failure:
-        kit.CHECKS[check](game, effort)
+        CHECKS[check](game, effort)
     return failure.value
 
 
@@ -54,7 +55,7 @@ def drawing_with(game, choice):
 
 
 def test_a_game_without_an_audit():
-    for check in kit.CHECKS:
+    for check in CHECKS:
         assert_fails(check, replace(DANCE, audit=None), "needs an `audit`")
 
 
@@ -94,7 +95,7 @@ def test_a_key_that_chokes_on_an_unknown_card():
         return DANCE.key(action)
 
     with pytest.raises(ValueError, match="no name defined"):
-        kit.CHECKS["random play"](replace(DANCE, key=key), 0.5)
+        CHECKS["random play"](replace(DANCE, key=key), 0.5)
 
 
 def test_a_clock_with_nothing_to_pick():

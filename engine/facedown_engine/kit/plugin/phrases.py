@@ -10,10 +10,10 @@ from google.protobuf.struct_pb2 import Struct
 
 from facedown.v1.table_pb2 import PluginView
 from facedown_engine.errors import CheckFailed
+from facedown_engine.kit.plugin.random_play import played
+from facedown_engine.kit.plugin.stories import failure, story
+from facedown_engine.kit.plugin.trials import Stage, Trial
 from facedown_engine.plugin.adapter import PluginGame
-from facedown_engine.plugin.kit.random_play import played
-from facedown_engine.plugin.kit.stories import failure, story
-from facedown_engine.plugin.kit.trials import Stage, Trial
 from facedown_engine.plugin.loading import place
 from facedown_engine.plugin.texts import Texts
 from facedown_engine.text import Names, Phrases

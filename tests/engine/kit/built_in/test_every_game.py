@@ -5,14 +5,15 @@ from pathlib import Path
 import pytest
 
 from facedown_engine import GAMES, kit
+from facedown_engine.kit.built_in import CHECKS
 
-PLAYTHROUGHS = Path(__file__).parents[2] / "playthroughs"
+PLAYTHROUGHS = Path(__file__).parents[3] / "playthroughs"
 
 
-@pytest.mark.parametrize("check", kit.CHECKS)
+@pytest.mark.parametrize("check", CHECKS)
 @pytest.mark.parametrize("game", GAMES)
 def test_the_kit(game, check):
-    kit.CHECKS[check](GAMES[game], 0.5)
+    CHECKS[check](GAMES[game], 0.5)
 
 
 @pytest.mark.toolchain

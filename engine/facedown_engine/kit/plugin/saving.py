@@ -5,11 +5,11 @@ from google.protobuf.struct_pb2 import Struct
 from facedown_engine.bots import deductive_bot
 from facedown_engine.contract import Choice
 from facedown_engine.errors import CheckFailed, EngineError, IllegalAction
+from facedown_engine.kit.plugin.stories import failure
+from facedown_engine.kit.plugin.trials import Setup, first_line, rounds_of_setups, watchdog
 from facedown_engine.match import Match
 from facedown_engine.plugin import actions
 from facedown_engine.plugin.adapter import PluginGame
-from facedown_engine.plugin.kit.stories import failure
-from facedown_engine.plugin.kit.trials import Setup, first_line, rounds_of_setups, watchdog
 from facedown_engine.plugin.loading import authors_line, describe, place
 from facedown_engine.plugin.rules import bot_mend
 from facedown_engine.randomness import Rng

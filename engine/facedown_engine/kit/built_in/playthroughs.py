@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from facedown_engine.contract import Game
-from facedown_engine.kit.trials import Trial, audit_of, show
+from facedown_engine.kit.built_in.trials import Trial, audit_of, show
 from facedown_engine.match import Match
 
 

@@ -9,7 +9,7 @@ from typing import Any
 
 from facedown_engine.contract import Game
 from facedown_engine.errors import CheckFailed
-from facedown_engine.kit.trials import Trial, require, trials
+from facedown_engine.kit.built_in.trials import Trial, require, trials
 from facedown_engine.randomness import Rng
 
 _GAMES = 12

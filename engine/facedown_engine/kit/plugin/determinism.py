@@ -13,10 +13,10 @@ from types import FrameType
 from typing import Any
 
 from facedown_engine.errors import CheckFailed
+from facedown_engine.kit.plugin.stories import failure, story
+from facedown_engine.kit.plugin.trials import Crash, Setup, Trial, first_line, rounds_of_setups
 from facedown_engine.plugin.adapter import PluginGame
 from facedown_engine.plugin.dealer import Record
-from facedown_engine.plugin.kit.stories import failure, story
-from facedown_engine.plugin.kit.trials import Crash, Setup, Trial, first_line, rounds_of_setups
 from facedown_engine.plugin.loading import is_authors, load, place, source_of
 from facedown_engine.plugin.questions import Ask
 

@@ -8,9 +8,9 @@ from pathlib import Path
 
 import pytest
 
-from facedown_engine import kit
+from facedown_engine.kit.built_in import CHECKS
 
-PAGE = (Path(__file__).parents[3] / "docs" / "built-in-games.md").read_text(encoding="utf-8")
+PAGE = (Path(__file__).parents[4] / "docs" / "built-in-games.md").read_text(encoding="utf-8")
 
 
 def blocks(language):
@@ -38,7 +38,7 @@ def folder(tmp_path):
 def test_the_tiny_game_passes_the_kit_and_is_recorded(folder):
     checked = run(CHECK, folder)
     assert checked.returncode == 0, checked.stdout + checked.stderr
-    assert re.findall(r"^ok +(.*?):", checked.stdout, re.MULTILINE) == list(kit.CHECKS)
+    assert re.findall(r"^ok +(.*?):", checked.stdout, re.MULTILINE) == list(CHECKS)
     run(RECORD, folder).check_returncode()
     assert "to seat 2: dealt: " in (folder / "playthroughs" / "2-players-default.txt").read_text()
 

@@ -8,7 +8,7 @@ from typing import Any
 
 from facedown_engine.audit import Draw, Move
 from facedown_engine.contract import Game
-from facedown_engine.kit.trials import (
+from facedown_engine.kit.built_in.trials import (
     Tape,
     Trial,
     audit_of,

@@ -3,7 +3,7 @@
 from typing import Any
 
 from facedown_engine.contract import Game
-from facedown_engine.kit.trials import Trial, require, trials
+from facedown_engine.kit.built_in.trials import Trial, require, trials
 from facedown_engine.match import Match
 
 _GAMES = 36

@@ -2,12 +2,12 @@
 
 from collections.abc import Callable, Mapping
 
+from facedown_engine.kit.plugin.determinism import check_determinism
+from facedown_engine.kit.plugin.phrases import check_phrases
+from facedown_engine.kit.plugin.random_play import check_random_play
+from facedown_engine.kit.plugin.saving import check_saving_and_bot
+from facedown_engine.kit.plugin.twins import check_twins
 from facedown_engine.plugin.adapter import PluginGame
-from facedown_engine.plugin.kit.determinism import check_determinism
-from facedown_engine.plugin.kit.phrases import check_phrases
-from facedown_engine.plugin.kit.random_play import check_random_play
-from facedown_engine.plugin.kit.saving import check_saving_and_bot
-from facedown_engine.plugin.kit.twins import check_twins
 
 CHECKS: Mapping[str, Callable[[PluginGame, float], str]] = {
     "random play": check_random_play,

@@ -5,7 +5,7 @@ import re
 import pytest
 
 from facedown_engine import kit
-from facedown_engine.plugin.kit import CHECKS, trials
+from facedown_engine.kit.plugin import CHECKS, trials
 from facedown_engine.plugin.loading import load
 from tests.support.plugins import EXAMPLES, WITH_EXAMPLES, write_game
 

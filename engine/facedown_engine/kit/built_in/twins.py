@@ -12,8 +12,8 @@ from google.protobuf.empty_pb2 import Empty
 
 from facedown_engine.contract import SPECTATOR, Game, SeatNumber
 from facedown_engine.errors import CheckFailed
-from facedown_engine.kit.random_play import refusal
-from facedown_engine.kit.trials import (
+from facedown_engine.kit.built_in.random_play import refusal
+from facedown_engine.kit.built_in.trials import (
     Played,
     Tape,
     Trial,

@@ -8,6 +8,7 @@ import pytest
 from facedown.criminaldance.v1 import criminal_dance_pb2 as dance_pb
 from facedown_engine import GAMES, Event, IllegalAction, Step, kit, public
 from facedown_engine.games.criminal_dance.cards import ALIBI, CULPRIT, DETECTIVE
+from facedown_engine.kit.built_in import CHECKS
 
 DANCE, ROSE = GAMES["criminal_dance"], GAMES["white_rose"]
 
@@ -19,7 +20,7 @@ PRIVATE_EVENTS = [
 
 def assert_leaks(game, through):
     with pytest.raises(kit.CheckFailed, match=f"A secret leaks to .* through {through}"):
-        kit.CHECKS["twins"](game, 0.5)
+        CHECKS["twins"](game, 0.5)
 
 
 def retold(game, retell):
@@ -108,7 +109,7 @@ def test_a_refusal_that_depends_on_a_hidden_card():
         return DANCE.apply(state, seat, action, rng)
 
     with pytest.raises(kit.CheckFailed, match="was offered, then refused"):
-        kit.CHECKS["random play"](replace(DANCE, apply=apply), 1)
+        CHECKS["random play"](replace(DANCE, apply=apply), 1)
 
 
 def test_choices_that_depend_on_a_hidden_card():
@@ -171,4 +172,4 @@ def test_a_bot_whose_moves_come_from_the_truth():
 def test_an_audit_cannot_wave_everything_through():
     lax = replace(DANCE.audit, learns=lambda viewer, move: [move.after.round.hands])
     with pytest.raises(kit.CheckFailed, match="learns something that the game does not tell"):
-        kit.CHECKS["twins"](replace(DANCE, audit=lax), 1)
+        CHECKS["twins"](replace(DANCE, audit=lax), 1)
