@@ -47,12 +47,19 @@ def catalog_with(sources: Iterable[str]) -> Catalog:
 
 
 def load(source: str) -> list[PluginGame]:
-    """The games in a file, or in a module that is installed or in the current folder."""
+    """The games in a file or a module."""
+    module = module_of(source)
+    with _loading(source):
+        return _games_in(module)
+
+
+def module_of(source: str) -> ModuleType:
+    """Of a file, or by the name of one that is installed or in the current folder."""
     with _loading(source):
         if source.endswith(".py") or not all(part.isidentifier() for part in source.split(".")):
-            return _games_in(_run_file(Path(source).expanduser().absolute()))
+            return _run_file(Path(source).expanduser().absolute())
         _search_also(Path.cwd())
-        return _games_in(import_module(source))
+        return import_module(source)
 
 
 def source_of(game: PluginGame) -> str:

@@ -1,16 +1,17 @@
 """`facedown check`."""
 
 import sys
+from pathlib import Path
 from typing import Any
 
 import click
 
 from facedown_engine import GAMES, Game
-from facedown_engine.kit import CheckFailed, checks_for
+from facedown_engine.kit import CheckFailed, checks_for, playthroughs
 from facedown_engine.kit.plugin.random_play import played
 from facedown_engine.kit.plugin.stories import what_each_seat_saw
 from facedown_engine.plugin import PluginGame
-from facedown_engine.plugin.loading import CannotLoad, load
+from facedown_engine.plugin.loading import CannotLoad, load, module_of
 
 
 @click.command("check", short_help="Test a game, for leaks too.")
@@ -18,26 +19,46 @@ from facedown_engine.plugin.loading import CannotLoad, load
 @click.option(
     "--effort", type=click.IntRange(1, 1000), default=1, metavar="N", help="Play N times as many games."
 )
-def command(source: str, effort: int) -> None:
+@click.option(
+    "--record",
+    type=click.Path(file_okay=False, path_type=Path),
+    metavar="FOLDER",
+    help="Run no checks, and write up to three whole games there as text.",
+)
+def command(source: str, effort: int, record: Path | None) -> None:
     """Play a game many times, and look for crashes, leaks and whatever a replay could not repeat.
 
-    GAME is a plug-in's file or module, or a built-in game's id. Exits with 1 on a failure.
+    GAME is a plug-in's file or module, a built-in game's id, or a file or module that declares a Game
+    named GAME. Exits with 1 on a failure.
     """
     try:
-        games: list[Game[Any]] = [GAMES[source]] if source in GAMES else [*load(source)]
+        games = _games(source)
+        if record:
+            _record(games, record)
+        else:
+            for game in games:
+                _check(game, effort)
     except CannotLoad as error:
         raise click.ClickException(str(error)) from None
-    for game in games:
-        click.echo(f"Checking {game.id}, version {game.rules_version}")
-        for name, check in checks_for(game).items():
-            click.echo(f"  {name:<15} ", nl=False)
-            try:
-                click.echo(f"ok: {check(game, effort)}")
-            except CheckFailed as failure:
-                click.echo("\n".join(["FAILED\n", str(failure), *getattr(failure, "__notes__", ())]))
-                sys.exit(1)
-        if isinstance(game, PluginGame):
-            _show_a_game(game, effort)
+    except CheckFailed as failure:
+        click.echo("\n".join(["FAILED\n", str(failure), *getattr(failure, "__notes__", ())]))
+        sys.exit(1)
+
+
+def _games(source: str) -> list[Game[Any]]:
+    if source in GAMES:
+        return [GAMES[source]]
+    declared = getattr(module_of(source), "GAME", None)
+    return [declared] if isinstance(declared, Game) and not declared.plugin else [*load(source)]
+
+
+def _check(game: Game[Any], effort: int) -> None:
+    click.echo(f"Checking {game.id}, version {game.rules_version}")
+    for name, check in checks_for(game).items():
+        click.echo(f"  {name:<15} ", nl=False)
+        click.echo(f"ok: {check(game, effort)}")
+    if isinstance(game, PluginGame):
+        _show_a_game(game, effort)
 
 
 def _show_a_game(game: PluginGame, effort: int) -> None:
@@ -47,3 +68,19 @@ def _show_a_game(game: PluginGame, effort: int) -> None:
         f"\n{game.id} passes. The kit cannot know that an announcement was a mistake: "
         "read above what everyone was told."
     )
+
+
+def _record(games: list[Game[Any]], folder: Path) -> None:
+    """All are played before any is written, so that a game that fails changes no file."""
+    files = {
+        folder / (f"{game.id}-{game.rules_version}" if len(games) > 1 else "") / name: text
+        for game in games
+        for name, text in playthroughs(game).items()
+    }
+    for file, text in files.items():
+        try:
+            file.parent.mkdir(parents=True, exist_ok=True)
+            file.write_text(text, encoding="utf-8")
+        except OSError as error:
+            raise click.ClickException(f"Cannot write {file}: {error.strerror}.") from None
+        click.echo(file)

@@ -1,15 +1,14 @@
 """The same seed and moves give the same game in any process, whatever order its sets come in."""
 
 import hashlib
-import os
-import pkgutil
-import subprocess
 import sys
 from typing import Any
 
 from facedown_engine.contract import Game
 from facedown_engine.errors import CheckFailed
 from facedown_engine.kit.built_in.trials import Trial, require, trials
+from facedown_engine.kit.processes import in_another_process
+from facedown_engine.plugin.loading import module_of
 from facedown_engine.randomness import Rng
 
 _GAMES = 12
@@ -20,9 +19,9 @@ def check_determinism(game: Game[Any], effort: float) -> str:
     games = _trials(game, effort)
     here = [_fingerprint(trial) for trial in games]
     for hash_seed in _HASH_SEEDS:
-        for trial, ours, theirs in zip(
-            games, here, _in_another_process(game, effort, hash_seed), strict=True
-        ):
+        complaint = "The game failed in another process:"
+        there = in_another_process(hash_seed, complaint, _fingerprints, *_address(game), effort)
+        for trial, ours, theirs in zip(games, here, there, strict=True):
             with trial.named_in_failures():
                 require(ours == theirs, f"The game went differently under PYTHONHASHSEED={hash_seed}.")
     return f"{len(games)} games in {1 + len(_HASH_SEEDS)} processes"
@@ -43,22 +42,15 @@ def _fingerprint(trial: Trial) -> str:
     return digest.hexdigest()
 
 
-def _in_another_process(game: Game[Any], effort: float, hash_seed: str) -> list[str]:
-    program = f"import {__name__} as kit; kit.print_fingerprints({_address(game)!r}, {effort})"
-    environment = {**os.environ, "PYTHONHASHSEED": hash_seed, "PYTHONPATH": os.pathsep.join(sys.path)}
-    child = subprocess.run([sys.executable, "-c", program], env=environment, capture_output=True, text=True)
-    require(child.returncode == 0, f"The game failed in another process:\n{child.stderr}")
-    return child.stdout.split()
+def _fingerprints(source: str, name: str, effort: float) -> list[str]:
+    return [*map(_fingerprint, _trials(getattr(module_of(source), name), effort))]
 
 
-def print_fingerprints(address: str, effort: float) -> None:
-    print(*map(_fingerprint, _trials(pkgutil.resolve_name(address), effort)))
-
-
-def _address(game: Game[Any]) -> str:
-    """Where another process can import the game from."""
+def _address(game: Game[Any]) -> tuple[str, str]:
+    """The module or file from which another process can load the game, and its name there."""
     for module_name, module in list(sys.modules.items()):
-        for name, value in getattr(module, "__dict__", {}).items():
+        names = getattr(module, "__dict__", {})
+        for name, value in names.items():
             if value is game and module_name != "__main__":
-                return f"{module_name}:{name}"
+                return module_name if names.get("__spec__") else names.get("__file__", module_name), name
     raise CheckFailed(f"Another process must import {game.id}: declare it at the top level of a module.")

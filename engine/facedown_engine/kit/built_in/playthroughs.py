@@ -1,4 +1,4 @@
-"""Whole games as text. Keep them in version control, and a change of rules shows as a diff."""
+"""Whole games of a built-in game as text."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -9,7 +9,6 @@ from facedown_engine.match import Match
 
 
 def playthroughs(game: Game[Any]) -> dict[str, str]:
-    """Random games for the fewest, a middling number and the most players, by file name."""
     counts, variants = game.player_counts, list(audit_of(game).options)
     setups = [(counts[i], variants[j]) for i, j in ((0, 0), (len(counts) // 2, len(variants) // 2), (-1, -1))]
     return {

@@ -1,9 +1,6 @@
 """The same seed and answers give the same game at any time, in any process."""
 
-import json
-import os
 import random
-import subprocess
 import sys
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -12,9 +9,9 @@ from itertools import zip_longest
 from types import FrameType
 from typing import Any
 
-from facedown_engine.errors import CheckFailed
 from facedown_engine.kit.plugin.stories import failure, story
 from facedown_engine.kit.plugin.trials import Crash, Setup, Trial, first_line, rounds_of_setups
+from facedown_engine.kit.processes import in_another_process
 from facedown_engine.plugin.adapter import PluginGame
 from facedown_engine.plugin.dealer import Record
 from facedown_engine.plugin.loading import is_authors, load, place, source_of
@@ -140,21 +137,12 @@ def _authors_line(frame: FrameType | None) -> str | None:
     return place(frame.f_code.co_filename, frame.f_lineno) if frame else None
 
 
-def _in_another_process(game: PluginGame, effort: float, hash_seed: str) -> list[Any]:
-    arguments = (source_of(game), game.id, game.rules_version, effort)
-    program = f"from {__name__} import print_traces; print_traces(*{arguments!r})"
-    environment = {**os.environ, "PYTHONHASHSEED": hash_seed, "PYTHONPATH": os.pathsep.join(sys.path)}
-    child = subprocess.run(
-        [sys.executable, "-P", "-c", program], env=environment, capture_output=True, text=True
-    )
-    if child.returncode:
-        problem = "Another process could not load the game. Declare it at the top level of its file."
-        raise CheckFailed(f"{first_line(game)}: {problem}\n{child.stderr}")
-    traces: list[Any] = json.loads(child.stdout.splitlines()[-1])
-    return traces
+def _in_another_process(game: PluginGame, effort: float, hash_seed: str) -> Any:
+    problem = "Another process could not load the game. Declare it at the top level of its file."
+    arguments = source_of(game), game.id, game.rules_version, effort
+    return in_another_process(hash_seed, f"{first_line(game)}: {problem}", _traces, *arguments)
 
 
-def print_traces(source: str, game_id: str, version: int, effort: float) -> None:
+def _traces(source: str, game_id: str, version: int, effort: float) -> list[_Trace]:
     (game,) = [game for game in load(source) if (game.id, game.rules_version) == (game_id, version)]
-    traces = [trial.traced().trace for trial in _trials(game, effort)]
-    print(f"\n{json.dumps(traces)}")
+    return [trial.traced().trace for trial in _trials(game, effort)]

@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 from facedown_engine.kit.built_in import CHECKS
+from tests.support.tools import FACEDOWN
 
 PAGE = (Path(__file__).parents[4] / "docs" / "built-in-games.md").read_text(encoding="utf-8")
 
@@ -23,8 +24,9 @@ COMPILE, CHECK, RECORD = blocks("sh")[0].splitlines()
 
 
 def run(command, folder):
-    _python, *arguments = shlex.split(command)
-    return subprocess.run([sys.executable, *arguments], cwd=folder, capture_output=True, text=True)
+    program, *arguments = shlex.split(command)
+    program = {"python": sys.executable, "facedown": FACEDOWN}[program]
+    return subprocess.run([program, *arguments], cwd=folder, capture_output=True, text=True)
 
 
 @pytest.fixture
@@ -38,29 +40,25 @@ def folder(tmp_path):
 def test_the_tiny_game_passes_the_kit_and_is_recorded(folder):
     checked = run(CHECK, folder)
     assert checked.returncode == 0, checked.stdout + checked.stderr
-    assert re.findall(r"^ok +(.*?):", checked.stdout, re.MULTILINE) == list(CHECKS)
+    assert re.findall(r"^  (.*?) +ok: ", checked.stdout, re.MULTILINE) == list(CHECKS)
     run(RECORD, folder).check_returncode()
     assert "to seat 2: dealt: " in (folder / "playthroughs" / "2-players-default.txt").read_text()
 
 
 def test_the_leak_that_the_page_suggests_is_caught(folder):
     (folder / "hunch.py").write_text(HUNCH.replace("private(seat, ", "public("))
-    checked = run(f"{CHECK} --effort 0.1", folder)
+    checked = run(CHECK, folder)
     assert checked.returncode == 1
-    assert "FAILED  twins: A secret leaks to spectators through events." in checked.stdout
+    assert re.search(r"twins +FAILED\s+A secret leaks to spectators through events", checked.stdout)
 
 
-@pytest.mark.parametrize(
-    ("arguments", "complaint"),
-    [
-        ("chess", "not one of criminal_dance, white_rose"),
-        ("white_rose --effort 0", "--effort must be above 0"),
-    ],
-)
-def test_a_bad_command_line_is_told_why(arguments, complaint, tmp_path):
-    checked = run(f"python -m facedown_engine.kit {arguments}", tmp_path)
-    assert checked.returncode == 2
-    assert complaint in checked.stderr
+def test_a_module_with_a_game_is_recorded_as_its_file_is(folder):
+    def recorded(source):
+        run(f"facedown check {source} --record of-{source}", folder).check_returncode()
+        return {file.name: file.read_text() for file in (folder / f"of-{source}").iterdir()}
+
+    assert len(of_file := recorded("hunch.py")) == 3
+    assert recorded("hunch") == of_file
 
 
 def test_the_engine_as_a_library(capsys):

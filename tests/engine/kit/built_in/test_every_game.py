@@ -28,5 +28,5 @@ def test_the_rules_still_give_the_recorded_playthroughs(game):
     recorded = {path.name: path.read_text(encoding="utf-8") for path in (PLAYTHROUGHS / game).glob("*")}
     assert kit.playthroughs(GAMES[game]) == recorded, (
         "If the rules were meant to change, raise the game's rules_version and run: "
-        f"python -m facedown_engine.kit {game} --record tests/playthroughs/{game}"
+        f"facedown check {game} --record tests/playthroughs/{game}"
     )
