@@ -1,5 +1,7 @@
 """Rules, views and bots for hidden-information card games, with no I/O, clock or global randomness."""
 
+from typing import TYPE_CHECKING
+
 from facedown_engine.audit import Audit, Draw, Move
 from facedown_engine.bots import Bot, clock, deductive_bot, random_bot
 from facedown_engine.catalog import Catalog
@@ -27,7 +29,19 @@ from facedown_engine.errors import (
 )
 from facedown_engine.match import Match
 from facedown_engine.randomness import Rng, seed_hash
-from facedown_engine.registry import GAMES
+
+if TYPE_CHECKING:
+    from facedown_engine.registry import GAMES
+else:
+
+    def __getattr__(name):
+        """The built-in games are loaded only for a program that asks for `GAMES`."""
+        if name != "GAMES":
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        from facedown_engine.registry import GAMES
+
+        return GAMES
+
 
 __all__ = [
     "GAMES",

@@ -18,7 +18,6 @@ from facedown_engine.contract import (
 )
 from facedown_engine.errors import IllegalAction, NotYourTurn, WrongPlayerCount
 from facedown_engine.randomness import Rng
-from facedown_engine.registry import GAMES
 
 _DEAL = "deal"
 
@@ -143,7 +142,10 @@ class Match(Struct, frozen=True):
     def load(cls, data: bytes, game: Game[Any] | None = None) -> "Match":
         """Opens what `save` wrote. Name the game if it is not a registered one."""
         saved = msgpack.decode(data, type=_Saved)
-        game = game or GAMES[saved.game_id]
+        if game is None:
+            from facedown_engine.registry import GAMES  # Only now, as it loads every built-in game.
+
+            game = GAMES[saved.game_id]
         options = game.messages.Options.FromString(saved.options)
         state = msgpack.decode(saved.state, type=game.state_type)
         return cls(
