@@ -3,7 +3,7 @@ VENV := .venv
 export PATH := $(CURDIR)/$(VENV)/bin:$(CURDIR)/.tools/bin:$(PATH)
 BIN := $(VENV)/bin
 
-.PHONY: run test test-all lint generate generate-clients check-generated lock chaos arena bench
+.PHONY: run test test-all lint generate generate-clients check-generated unicode lock chaos arena bench
 
 run: $(VENV)/.runtime
 	$(BIN)/facedown serve $(ARGS)
@@ -35,6 +35,11 @@ generate-clients: $(VENV)/.dev proto/google
 check-generated: generate
 	@git add --intent-to-add proto/gen
 	git diff --exit-code --stat -- proto/gen docs/api.md
+
+unicode: $(VENV)/.dev
+	$(BIN)/python -m pip install --quiet --upgrade --target .tools/icu --requirement scripts/unicode_tables.requirements.txt
+	PYTHONPATH=.tools/icu $(BIN)/python scripts/unicode_tables.py > .tools/icu/tables.json
+	mv .tools/icu/tables.json service/facedown_service/base/unicode
 
 lock: $(VENV)/.dev
 	deploy/lock $(ARGS)

@@ -22,6 +22,8 @@ SHIPPED = PYPROJECT["tool"]["hatch"]["build"]["targets"]["wheel"]["packages"]
 UNSHIPPED = ["tests", "bench", "scripts"]
 INSTALLED_BY = {"protobuf-py-pure": "protobuf-py"}
 """Packages that are not asked for by their own name."""
+INSTALLED_APART = {"icu": ROOT / "scripts/unicode_tables.py"}
+"""Modules that only one script may import, which has a requirements file of its own."""
 
 
 def run(*command, cwd):
@@ -41,6 +43,13 @@ def test_the_wheel_holds_our_packages_and_the_built_page(wheel):
     tops = {name.split("/")[0] for name in names if ".dist-info" not in name}
     assert tops == {"facedown", "facedown_engine", "facedown_service", "facedown_client", "facedown_terminal"}
     assert "facedown_service/web/index.html" in names
+
+
+@pytest.mark.toolchain
+def test_the_wheel_holds_unicodes_notice_beside_its_tables(wheel):
+    with zipfile.ZipFile(wheel) as files:
+        assert "facedown_service/base/unicode/tables.json" in files.namelist()
+        assert b"Unicode, Inc." in files.read("facedown_service/base/unicode/LICENSE")
 
 
 @pytest.mark.toolchain
@@ -93,7 +102,8 @@ def test_every_imported_package_is_declared(folders, extras):
     lists = [project["dependencies"], *(project["optional-dependencies"][extra] for extra in extras)]
     declared = {package_name(requirement) for requirements in lists for requirement in requirements}
     files = [f for folder in folders for f in (ROOT / folder).rglob("*.py") if "node_modules" not in f.parts]
-    importers = {package_of(name): file for file in files for name in third_party_imports(file)}
+    imports = [(name, file) for file in files for name in third_party_imports(file)]
+    importers = {package_of(name): file for name, file in imports if INSTALLED_APART.get(name) != file}
 
     assert {"grpcio", "protobuf", "googleapis-common-protos"} <= importers.keys()
     assert {name: str(file) for name, file in importers.items() if name not in declared} == {}

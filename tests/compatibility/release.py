@@ -1,6 +1,7 @@
 """The release that this tree must stay compatible with, taken from git."""
 
 import os
+import shutil
 import subprocess
 import tomllib
 
@@ -17,6 +18,7 @@ def unpack(folder):
         pytest.fail(f"This clone lacks the released commit {COMMIT[:7]}. {advice}", pytrace=False)
     run("git", "archive", "--output", folder / "release.tar", COMMIT, cwd=ROOT)
     run("tar", "-xf", "release.tar", cwd=folder)
+    shutil.copy(ROOT / "tests/compatibility/icu_stand_in.py", folder / "service/icu.py")
     return folder
 
 

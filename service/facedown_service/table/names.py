@@ -6,17 +6,14 @@ from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from itertools import chain, count
 
-import icu
-
 from facedown_service.base import limits
 from facedown_service.base.errors import ApiError, Reason
+from facedown_service.base.unicode import skeleton, visible
 
 HOST_NAMES = ("The host", "房主")
 """What text calls a host without a seat, in each language. No player may look like one."""
 BOT_NAMES = {"en": "Bot", "zh-Hant": "電腦", "zh-Hans": "机器人"}
 
-_CONFUSABLES = icu.SpoofChecker()
-_INVISIBLE = icu.UnicodeSet("[[:Default_Ignorable_Code_Point:][:Format:]]")
 _DRAWN_AS_A_SPACE = re.compile("[\u115f\u1160\u2800]")
 _FLAGS = {
     "".join(chr(0xE0000 + ord(letter)) for letter in region): region for region in ("gbeng", "gbsct", "gbwls")
@@ -63,14 +60,14 @@ def _is_taken(name: str, others: Sequence[str]) -> bool:
 def _skeletons(name: str) -> tuple[str, str]:
     """Those of UTS #39, with case and without: "AIice" is like "Alice", and so is "ALICE"."""
     drawn = _as_drawn(name)
-    return _CONFUSABLES.getSkeleton(0, drawn), _CONFUSABLES.getSkeleton(0, drawn.casefold())
+    return skeleton(drawn), skeleton(drawn.casefold())
 
 
 def _as_drawn(name: str) -> str:
     for tags, region in _FLAGS.items():
         name = name.replace(f"\U0001f3f4{tags}\U000e007f", f"\U0001f3f4{region}")
     spaced = _DRAWN_AS_A_SPACE.sub(" ", unicodedata.normalize("NFKC", name))
-    return " ".join("".join(letter for letter in spaced if not _INVISIBLE.contains(letter)).split())
+    return " ".join(visible(spaced).split())
 
 
 def _numbered(name: str, number: int) -> str:
