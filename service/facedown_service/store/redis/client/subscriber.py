@@ -5,7 +5,7 @@ Channels are sharded (SSUBSCRIBE), so on a Cluster a notification stays with the
 
 import asyncio
 from collections.abc import Callable
-from typing import Any
+from typing import Any, Protocol
 
 from redis.exceptions import RedisError
 
@@ -13,7 +13,14 @@ from facedown_service.store.contract import Waker
 from facedown_service.store.redis.client.link import Link
 from facedown_service.store.redis.client.topology import Placement
 from facedown_service.store.redis.client.url import Access, Address
-from facedown_service.store.redis.keys import Keys
+
+
+class Channels(Protocol):
+    """A shard's hash tag, and its tables' channels."""
+
+    tag: str
+
+    def table(self, table_id: str) -> bytes: ...
 
 
 class SubscriberLink(Link):
@@ -73,7 +80,7 @@ class SubscriberLink(Link):
 
 
 class Subscriber:
-    def __init__(self, access: Access, keys: Callable[[str], Keys]) -> None:
+    def __init__(self, access: Access, keys: Callable[[str], Channels]) -> None:
         self._access = access
         self._keys = keys
         self._placement: Placement = {}

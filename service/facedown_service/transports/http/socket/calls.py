@@ -1,12 +1,12 @@
 """The calls and watches under way on one socket."""
 
 import asyncio
-from typing import TYPE_CHECKING, Any
+from typing import Any, Protocol
 
 from google.protobuf.message import Message
 from google.rpc import code_pb2
 from google.rpc.status_pb2 import Status
-from websockets.frames import CloseCode
+from websockets.frames import CloseCode, Opcode
 
 from facedown_service.api.auth import Credentials
 from facedown_service.api.dispatch import Dispatcher, Stream
@@ -16,17 +16,26 @@ from facedown_service.transports import codec
 from facedown_service.transports.http.socket.encodings import Encoding
 from facedown_service.views.parts import Assembled
 
-if TYPE_CHECKING:
-    from facedown_service.transports.http.socket.connection import Socket
-
 _METHODS = {method.name: method for method in METHODS}
+
+
+class Outlet(Protocol):
+    """What calls need of their socket."""
+
+    has_room: bool
+
+    def send(self, opcode: Opcode, message: bytes) -> None: ...
+
+    def answer(self, opcode: Opcode, message: bytes) -> None: ...
+
+    def close(self, code: CloseCode, reason: str) -> None: ...
 
 
 class Calls:
     __slots__ = ("_address", "_dispatcher", "_socket", "_tasks", "unanswered", "watches")
 
     def __init__(
-        self, socket: "Socket", dispatcher: Dispatcher, address: str, tasks: set[asyncio.Task[None]]
+        self, socket: Outlet, dispatcher: Dispatcher, address: str, tasks: set[asyncio.Task[None]]
     ) -> None:
         """`tasks` are the server's, which it awaits when it stops: a call outlives its socket."""
         self._socket = socket
@@ -110,9 +119,7 @@ class _Sink:
 
     __slots__ = ("_encoding", "_id", "_socket", "_watches")
 
-    def __init__(
-        self, socket: "Socket", watches: dict[int, Stream], encoding: Encoding, call_id: int
-    ) -> None:
+    def __init__(self, socket: Outlet, watches: dict[int, Stream], encoding: Encoding, call_id: int) -> None:
         self._socket = socket
         self._watches = watches
         self._encoding = encoding
