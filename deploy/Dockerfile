@@ -1,4 +1,4 @@
-# From the repository's root: docker build --file deploy/Dockerfile --tag facedown:0.1.0 .
+# From the repository's root: docker build --file deploy/Dockerfile --tag facedown:0.3.0 .
 ARG PYTHON_VERSION=3.14
 
 FROM python:${PYTHON_VERSION}-slim AS build

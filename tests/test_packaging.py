@@ -11,6 +11,7 @@ from pathlib import Path
 
 import pytest
 
+from facedown_service import __version__
 from tests.support import tools
 from tests.support.servers import clean_environment
 from tests.support.tools import ROOT
@@ -39,6 +40,7 @@ def wheel(tmp_path_factory):
 
 @pytest.mark.toolchain
 def test_the_wheel_holds_our_packages_and_the_built_page(wheel):
+    assert wheel.name.startswith(f"facedown-{__version__}-")
     names = zipfile.ZipFile(wheel).namelist()
     tops = {name.split("/")[0] for name in names if ".dist-info" not in name}
     assert tops == {"facedown", "facedown_engine", "facedown_service", "facedown_client", "facedown_terminal"}

@@ -2,11 +2,11 @@
 
 import re
 from collections.abc import Iterable
-from importlib.metadata import version
 from typing import Any
 
 from google.protobuf.descriptor import Descriptor, EnumDescriptor, FieldDescriptor
 
+from facedown_service import __version__
 from facedown_service.api.handlers import NEED_NO_TOKEN
 from facedown_service.api.methods import SERVICE
 from facedown_service.transports.http.routes import ROUTES, Route
@@ -73,7 +73,7 @@ def describe(protos: Protos) -> Json:
         "openapi": "3.1.0",
         "info": {
             "title": "Facedown",
-            "version": version("facedown"),
+            "version": __version__,
             # Markdown would take "<token>" for a tag.
             "description": re.sub(r'"([^"]*<\w+>[^"]*)"', r"`\1`", overview),
         },

@@ -1,1 +1,3 @@
 """The Facedown server."""
+
+__version__ = "0.3.0"

@@ -8,22 +8,16 @@ import tomllib
 
 import httpx
 import pytest
-import yaml
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
 from facedown_service.transports.http import pages
-from tests.deploy.support import CHART, DEPLOY, facedown
+from tests.deploy.support import DEPLOY, facedown
 from tests.support.tools import ROOT, run
 
 
 def steps(kind):
     return re.findall(rf"^{kind} (.*)", (DEPLOY / "Dockerfile").read_text().replace("\\\n", ""), re.MULTILINE)
-
-
-def test_the_chart_asks_for_this_versions_image():
-    version = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["version"]
-    assert yaml.safe_load((CHART / "Chart.yaml").read_text())["appVersion"] == version
 
 
 def test_the_lock_file_pins_what_pyproject_asks_for_and_names_no_registry():

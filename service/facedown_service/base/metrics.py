@@ -7,6 +7,8 @@ from functools import cache
 from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, ProcessCollector
 from prometheus_client.metrics import disable_created_metrics
 
+from facedown_service import __version__
+
 disable_created_metrics()  # type: ignore[no-untyped-call]
 REGISTRY = CollectorRegistry()
 ProcessCollector(registry=REGISTRY)
@@ -23,6 +25,8 @@ def _seconds(name: str, meaning: str, *labels: str) -> Histogram:
     return Histogram(f"facedown_{name}_seconds", meaning, labels, buckets=_SECONDS, registry=REGISTRY)
 
 
+BUILD = Gauge("facedown_build_info", "1, under this replica's version.", ["version"], registry=REGISTRY)
+BUILD.labels(__version__).set(1)
 CALLS = _counter("calls", "Calls that have ended.", "method", "code")
 CALL_SECONDS = _seconds("call", "Time to answer a call that is not a stream.", "method")
 LOCK_CONFLICTS = _counter("lock_conflicts", "Commits that found the table changed, and were applied again.")

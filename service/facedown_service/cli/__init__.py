@@ -6,6 +6,8 @@ from importlib import import_module
 
 import click
 
+from facedown_service import __version__
+
 _SUBCOMMANDS = ("serve", "demo", "play", "new", "check", "verify", "admin")
 _INTERRUPTED = 130
 
@@ -28,7 +30,7 @@ class _Subcommands(click.Group):
 
 
 @click.group(cls=_Subcommands, context_settings={"help_option_names": ["-h", "--help"], "show_default": True})
-@click.version_option(package_name="facedown")
+@click.version_option(__version__)
 def _facedown() -> None:
     """Referees hidden-information card games."""
 

@@ -9,6 +9,7 @@ from prometheus_client.parser import text_string_to_metric_families
 
 from facedown.criminaldance.v1 import criminal_dance_pb2
 from facedown.whiterose.v1 import white_rose_pb2
+from facedown_service import __version__
 from tests.support.people import connected, is_over, outcomes
 from tests.support.redis import redis_server
 from tests.support.servers import serve
@@ -79,6 +80,6 @@ async def test_a_run_is_counted_and_logged_and_leaves_no_secret():
         total("calls_total", method="AddBot", code="OK") == total("call_seconds_count", method="AddBot") == 8
     )
     assert total("calls_total", method="Act", code="FAILED_PRECONDITION") == 2
-    assert total("store_up") == 1
+    assert total("store_up") == total("build_info", version=__version__) == 1
     for measured in ("store_seconds_count", "due_lag_seconds_count", "event_loop_lag_seconds_count"):
         assert total(measured) > 0
