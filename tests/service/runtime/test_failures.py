@@ -7,6 +7,7 @@ import pytest
 
 from facedown_service.base.shards import shard_of
 from facedown_service.store.redis.client.link import RECONNECT_SECONDS
+from facedown_service.store.redis.keys import TAGS
 from tests.support.people import connected, is_over, kinds, outcomes, play_out, refused
 from tests.support.proxy import proxy_to
 from tests.support.servers import serve
@@ -21,7 +22,7 @@ def replica(redis, *flags):
 
 
 def key(kind, person):
-    return f"facedown:{{{shard_of(person.table_id)}}}:{kind}:{person.table_id}"
+    return f"facedown:{{{TAGS[2][shard_of(person.table_id)]}}}:{kind}:{person.table_id}"
 
 
 async def test_after_kill_9_all_goes_on_elsewhere(redis):

@@ -7,7 +7,7 @@ from facedown_service.base.clock import Clock
 from facedown_service.base.errors import ApiError, Reason
 from facedown_service.base.shards import shard_of
 from facedown_service.runtime import repository
-from facedown_service.store.redis.keys import Keys
+from facedown_service.store.redis.keys import TAGS, Keys
 from facedown_service.store.redis.store import RedisStore
 from facedown_service.table.callers import SERVER
 from tests.support.people import connected
@@ -23,7 +23,7 @@ async def test_two_histories_are_never_spliced(
     try:
         async with connected(server_on_redis) as api:
             ada, tables = await api.create(), repository.Repository(store, GAMES, Clock())
-            keys, redis = Keys("facedown:", shard_of(ada.table_id)), shared_redis.client
+            keys, redis = Keys("facedown:", TAGS[2][shard_of(ada.table_id)]), shared_redis.client
             kept = {key: redis.dump(key) for key in (keys.table(ada.table_id), keys.log(ada.table_id))}
             for _ in range(3):
                 await ada.call("Say", text="Lost")

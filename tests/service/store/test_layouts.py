@@ -1,4 +1,4 @@
-"""Which slots of a Cluster the shards take."""
+"""Which layout a store gets, and which slots of a Cluster the shards take."""
 
 from collections import Counter
 
@@ -8,6 +8,8 @@ from redis.crc import key_slot
 from facedown_service.store.redis.keys import TAGS, Keys
 from tests.service.store.samples import committed, eventually, new_table, opened
 from tests.support.redis import redis_cluster
+
+each_mark = pytest.mark.parametrize(("mark", "layout"), [({}, 2), ({"format": 1}, 1), ({"looked_at": 1}, 1)])
 
 
 @pytest.mark.parametrize("primaries", range(1, 33))
@@ -25,8 +27,26 @@ def test_the_tags_are_a_stored_format():
     )
 
 
+@each_mark
+async def test_a_new_store_is_spread_and_one_that_is_in_use_keeps_its_keys(redis, mark, layout):
+    if mark:
+        redis.client.hset("facedown:{2}:shard", mapping=mark)
+    async with opened(redis_url=redis.url) as store:
+        table = await committed(store, new_table("K"))
+    assert redis.client.keys("*:table:*") == [Keys("facedown:", TAGS[layout]["K"]).table(table.table_id)]
+    assert redis.client.hget("facedown:{2}:shard", "format") == b"%d" % layout
+
+
+async def test_a_store_that_is_emptied_under_a_replica_gets_that_replicas_layout(redis):
+    redis.client.hset("facedown:{2}:shard", "format", 1)
+    async with opened(redis_url=redis.url) as store:
+        redis.client.flushall()
+        assert await eventually(lambda: redis.client.hget("facedown:{2}:shard", "format")) == b"1"
+        assert store.problem is None
+
+
 @pytest.mark.toolchain
-@pytest.mark.parametrize(("mark", "layout"), [({}, 2), ({"format": 1}, 1), ({"looked_at": 1}, 1)])
+@each_mark
 async def test_a_cluster_that_is_in_use_keeps_its_keys(mark, layout):
     with redis_cluster() as cluster:
         if mark:
@@ -40,5 +60,5 @@ async def test_a_cluster_that_is_in_use_keeps_its_keys(mark, layout):
 
 async def test_a_replica_whose_layout_is_no_longer_the_stores_writes_nothing(redis):
     async with opened(redis_url=redis.url) as store:
-        redis.client.hset("facedown:{2}:shard", "format", 2)
+        redis.client.hset("facedown:{2}:shard", "format", 1)
         assert "Restart this replica" in await eventually(lambda: store.problem)

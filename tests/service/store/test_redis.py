@@ -37,17 +37,17 @@ async def test_keys_take_the_prefix_and_only_a_shards_own_never_expire(redis):
         await store.renew_leases("r", {first.table_id: {"p": 1}, name(): {"p": 1}})
         await store.claim_due("A", 1, 1, 1)
         await store.count("10.0.0.1", 1, DAY)
-        assert redis.call("PUBSUB", "SHARDCHANNELS") == [f"mine:{{A}}:table:{first.table_id}".encode()]
+        assert redis.call("PUBSUB", "SHARDCHANNELS") == [f"mine:{{A71}}:table:{first.table_id}".encode()]
 
     expires = {key.decode(): redis.client.pttl(key) > 0 for key in redis.client.scan_iter()}
     assert expires == {
-        f"mine:{{A}}:table:{first.table_id}": True,
-        f"mine:{{A}}:log:{first.table_id}": True,
-        "mine:{A}:code:ACODE": True,
-        "mine:{A}:receipt:Arequest": True,
-        "mine:{P}:count:f5047344122f0dee9974ba6761e61c6b": True,
-        "mine:{A}:due": False,
-        "mine:{A}:shard": False,
+        f"mine:{{A71}}:table:{first.table_id}": True,
+        f"mine:{{A71}}:log:{first.table_id}": True,
+        "mine:{A71}:code:ACODE": True,
+        "mine:{A71}:receipt:Arequest": True,
+        "mine:{P222}:count:f5047344122f0dee9974ba6761e61c6b": True,
+        "mine:{A71}:due": False,
+        "mine:{A71}:shard": False,
         "mine:{2}:shard": False,
     }
 

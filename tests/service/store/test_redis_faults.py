@@ -183,7 +183,7 @@ async def test_with_wait_nothing_is_acknowledged_that_too_few_replicas_have(redi
         with redis_server() as replica:
             replica.call("REPLICAOF", HOST, redis.port)
             await insist(other, write)
-            assert replica.client.exists(f"facedown:{{A}}:table:{write.table_id}")
+            assert replica.client.exists(f"facedown:{{A71}}:table:{write.table_id}")
 
             await insist(store, new_table())  # A replica is sent new writes a while after its snapshot.
             redis.call("CONFIG", "RESETSTAT")

@@ -35,7 +35,7 @@ from facedown_service.store.redis import scripts
 from facedown_service.store.redis.client.failures import Unusable
 from facedown_service.store.redis.client.router import Router
 from facedown_service.store.redis.client.subscriber import Subscriber
-from facedown_service.store.redis.client.url import Address, Mode, parse_url
+from facedown_service.store.redis.client.url import Address, parse_url
 from facedown_service.store.redis.commit import index_range, script_for
 from facedown_service.store.redis.keys import TAGS, Keys
 from facedown_service.store.redis.skew import Skew, steady_ms
@@ -58,8 +58,7 @@ class RedisStore(Store):
         self._url = parse_url(url)
         self._prefix = prefix
         self._standbys = standbys
-        # Only a Cluster gains from format 2, which the first release cannot share.
-        self._use_layout(FORMAT if self._url.mode is Mode.CLUSTER else 1)
+        self._use_layout(FORMAT)
         self._found_layout = self._layout
         self._skew = Skew()
         self._checking: asyncio.Task[None] | None = None
