@@ -6,6 +6,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import click
+from click.core import ParameterSource
 
 from facedown_client import Client
 from facedown_engine import Catalog
@@ -16,7 +17,7 @@ from facedown_terminal.demo import demo
 
 
 @click.command("demo")
-@click.argument("game", required=False, envvar="FACEDOWN_GAME")
+@click.argument("game", required=False)
 @click.option(
     "--players",
     type=int,
@@ -25,7 +26,7 @@ from facedown_terminal.demo import demo
     metavar="N",
     help="How many bots play. Five, or the nearest that the game allows, if not given.",
 )
-@game_option(envvar=None)
+@game_option
 @language_option
 @click.option(
     "--server",
@@ -36,17 +37,24 @@ from facedown_terminal.demo import demo
 )
 @api_key_option
 def command(
-    game: str | None, players: int | None, sources: list[str], language: str, server: str | None, api_key: str
+    game: str | None,
+    players: int | None,
+    sources: tuple[str, ...],
+    language: str,
+    server: str | None,
+    api_key: str,
 ) -> None:
     """Watch bots play a whole game.
 
     GAME is a game's id or name, or a part of one. The default is the one that --game loads, or else the
     server's first.
     """
-    if server and sources:
-        raise click.UsageError(
-            "--game loads a game into the demo's own server, so it cannot go with --server."
-        )
+    if server:
+        if click.get_current_context().get_parameter_source("sources") is ParameterSource.COMMANDLINE:
+            raise click.UsageError(
+                "--game loads a game into the demo's own server, so it cannot go with --server."
+            )
+        sources = ()  # The variable may be set for that server's sake.
     games = catalog(sources)
     if sources and not game:
         game = load(sources[0])[0].id

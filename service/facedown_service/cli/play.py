@@ -41,7 +41,7 @@ def _game_options(
 
 
 @click.command("play")
-@click.argument("game", required=False, envvar="FACEDOWN_GAME")
+@click.argument("game", required=False)
 @_option(
     "--join",
     envvar="FACEDOWN_JOIN",

@@ -72,7 +72,7 @@ def _limit(name: str, meaning: str) -> Callable[[Any], Any]:
     "Without Redis: the SQLite file, by default in your data folder.",
     type=click.Path(dir_okay=False, path_type=Path),
 )
-@game_option()
+@game_option
 @_option("--sandbox", "Accept rigs and ExpireDeadline, and lift the rate limits.", is_flag=True)
 @_option("--api-key", "Repeatable. Then opening a table needs one.", multiple=True, metavar="KEY")
 @_option("--api-key-file", "A file of API keys, one a line.", type=_FILE)
@@ -119,7 +119,7 @@ def _limit(name: str, meaning: str) -> Callable[[Any], Any]:
 @_limit("calls", "Calls under way on this replica.")
 @_limit("creates_per_minute", "Tables created per client address.")
 @_limit("wrong_codes_per_minute", "Wrong join codes per client address.")
-def command(log_level: str, sources: list[str], **flags: Any) -> None:
+def command(log_level: str, sources: tuple[str, ...], **flags: Any) -> None:
     """Serve gRPC, REST and the web table."""
     log_as_json(log_level)
     refuse_blank_variables()

@@ -40,8 +40,8 @@ def _read_seed_hash(_context: click.Context, _option: click.Parameter, typed: st
     callback=_read_seed_hash,
     help="The table's seedHash, as you noted it when the game started.",
 )
-@game_option()
-def command(file: str, seed_hash: str | None, sources: list[str]) -> None:
+@game_option
+def command(file: str, seed_hash: str | None, sources: tuple[str, ...]) -> None:
     """Play a saved GetReplay reply again, and name the first thing that does not add up.
 
     FILE is JSON, or - for standard input. Exits with 1 if the replay does not add up, and with 2 if

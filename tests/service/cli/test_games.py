@@ -10,7 +10,7 @@ from click.testing import CliRunner
 
 from facedown_engine import kit
 from facedown_engine.plugin.loading import catalog_with, load
-from facedown_service.cli import check, new, verify
+from facedown_service.cli import check, demo, new
 from tests.support import servers, tools
 from tests.support.in_process import in_process
 from tests.support.people import connected, is_over, play_out
@@ -81,10 +81,22 @@ def test_a_game_that_cannot_be_loaded_stops_the_start_with_one_line(tmp_path):
     )
 
 
-def test_the_demos_game_in_the_environment_is_not_taken_for_a_plugin():
-    saved = str(SAMPLES / "white_rose.json")
-    assert run(verify, saved, env={"FACEDOWN_GAME": "White Rose"}).exit_code == 0
-    assert "Cannot load gone.py" in run(verify, saved, env={"FACEDOWN_GAME": "gone.py"}).output
+@pytest.mark.parametrize("command", [["serve"], ["demo"], ["verify", SAMPLES / "white_rose.json"]])
+def test_the_variable_names_only_plugins(command):
+    env = clean_environment(FACEDOWN_GAME="white_rose", FACEDOWN_DATA="tables.db")
+    stopped = subprocess.run([FACEDOWN, *command], capture_output=True, text=True, env=env, timeout=30)
+    assert stopped.returncode == 2
+    assert stopped.stderr.startswith("facedown: Cannot load white_rose")
+
+
+def test_the_demo_plays_the_variables_plugin_unless_it_is_given_a_server():
+    assert run(new, "mygame").exit_code == 0
+    env = clean_environment(FACEDOWN_GAME="mygame.py")
+    assert "had the highest card" in tools.run(FACEDOWN, "demo", env=env)
+    with servers.serve() as server:
+        assert "Criminal Dance" in tools.run(FACEDOWN, "demo", "--server", server.grpc, env=env)
+        refused = run(demo, "--server", server.grpc, "--game", "mygame.py")
+    assert (refused.exit_code, "cannot go with --server" in refused.output) == (2, True)
 
 
 async def test_the_tutorials_game_is_played_plainly_and_then_in_its_own_words(tmp_path):
