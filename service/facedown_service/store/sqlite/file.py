@@ -1,13 +1,17 @@
-"""Opens the data file: makes it if it is new, checks that it is ours, and locks it."""
+"""Opens the data file: makes it if it is new, checks that it is ours, locks it, and upgrades it."""
 
+import logging
 import sqlite3
 from contextlib import ExitStack, suppress
 from importlib.resources import files
 from pathlib import Path
 
 from facedown_service.store.contract import StoreMisconfigured
+from facedown_service.store.sqlite.backup import keep_copy
 
-FORMAT = 2
+log = logging.getLogger(__name__)
+
+FORMAT = 3
 """Each format has a script that makes it from the one before."""
 APPLICATION_ID = int.from_bytes(b"Fdwn")
 OWNER_ONLY = 0o600
@@ -57,6 +61,16 @@ def _prepare(db: sqlite3.Connection, path: Path) -> None:
         raise StoreMisconfigured(f"{path} holds format {version}, newer than {FORMAT}. Upgrade Facedown.")
     elif db.execute("PRAGMA quick_check(1)").fetchone() != ("ok",):
         raise StoreMisconfigured(damaged(path))
+    elif version < FORMAT:
+        db.executescript("BEGIN EXCLUSIVE; COMMIT;")  # In this locking mode, the lock stays.
+        copy = keep_copy(db, path, version, OWNER_ONLY)
+        log.warning(
+            "Upgrading %s from format %d to %d. Kept a copy as %s; delete it once you will not roll back.",
+            path,
+            version,
+            FORMAT,
+            copy,
+        )
 
     db.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON;")
     scripts = (files(__package__) / f"format-{number}.sql" for number in range(version + 1, FORMAT + 1))

@@ -1,0 +1,1 @@
+-- The schema stays. The records in it change, so an earlier release must refuse the file.
