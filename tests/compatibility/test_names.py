@@ -23,12 +23,14 @@ from tests.support.transports import http_client
 
 CHART = "deploy/helm/facedown"
 PAGES = ["/", "/docs", "/openapi.json", "/healthz", "/readyz", "/metrics"]
+GIVEN_UP = {f"facedown {command} argument 1 reads FACEDOWN_GAME" for command in ("demo", "play")}
+"""Each has its step in CHANGELOG.md."""
 
 
 def assert_kept(promised, offered, such_as):
     promised = set(promised)
     assert such_as in promised
-    lost = sorted(promised - set(offered))
+    lost = sorted(promised - set(offered) - GIVEN_UP)
     assert not lost, "\n".join(["No longer true:", *lost])
 
 
