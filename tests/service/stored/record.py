@@ -1,6 +1,7 @@
 """Records what this release stores, for every later one to open: python -m tests.service.stored.record
 
-Run it once for each new format. A sample that has been released is never recorded again.
+Run it once for each new format. It writes only the samples that are missing, as one that has been released
+is never recorded again.
 """
 
 import asyncio
@@ -14,13 +15,14 @@ from uuid import uuid4
 from google.protobuf.json_format import MessageToDict
 
 from facedown_service.runtime.formats import FORMAT
-from tests.support.people import Person, connected
+from tests.support.people import NAMES, Person, connected
 from tests.support.redis import redis_server
 from tests.support.servers import serve
 from tests.support.webhooks import receiving
 
 SAMPLES = Path(__file__).parent
 GAME = "--game", SAMPLES / "sample_game.py"
+NIGHT = "--game", SAMPLES / "night_game.py"
 
 
 async def set_backends_table(api):
@@ -73,42 +75,104 @@ async def set_tables(server):
             *await set_backends_table(api),
         ]
         return {
-            "people": [
-                {
-                    "table_id": person.table_id,
-                    "token": person.token,
-                    "view": MessageToDict(await person.view()),
-                    "events": [MessageToDict(event) for event in await person.events()],
-                }
-                for person in people
-            ],
-            "records": [MessageToDict(r) for r in (await api.admin.call("ListTables")).tables],
+            "people": [await _seen_by(person) for person in people],
+            "records": await _records(api),
             "create": create,
             "removed": {"table_id": removed.table_id, "token": removed.token},
             "repeat": {"table_id": dance[1].table_id, "token": dance[1].token, **repeat},
         }
 
 
-def record(store, data, told):
-    with (SAMPLES / f"format-{FORMAT}-{store}.json").open("x") as sample:
-        json.dump({"stored": data, **told}, sample, ensure_ascii=False, separators=(",", ":"))
+async def start_night(api, label):
+    """Four users, whose webhooks are all still owed. Returns them by seat, the wolves and the sheep."""
+    settings = {"game_id": "night", "labels": {"sample": label}, "webhooks": {"whispers": True}}
+    host, *guests = users = [api.user(name.lower()) for name in NAMES[:4]]
+    table_id = (await host.call("CreateTable", settings=settings, player_name=NAMES[0])).view.table.id
+    for guest, name in zip(guests, NAMES[1:], strict=False):
+        await guest.call("JoinTable", table_id=table_id, player_name=name)
+    await host.call("StartGame", table_id=table_id)
+    people, roles = [], {"wolf": [], "sheep": []}
+    for user in users:
+        person = Person(api, (await user.call("IssueToken", table_id=table_id)).token, table_id, "", "")
+        people.append(person)
+        roles[(await person.view()).plugin.secrets["role"]].append(person)
+    return people, roles["wolf"], roles["sheep"]
+
+
+async def answer_last(person):
+    """Returns the request."""
+    decision = await person.decision()
+    answer = {"decision_id": decision.id, "choice_key": decision.choices[-1].key}
+    await person.call("Act", **answer)
+    return {"table_id": person.table_id, "token": person.token, **answer}
+
+
+async def set_night_tables(server):
+    """One in a secret question that a wolf and a sheep have answered, and one in which time ran out."""
+    async with connected(server) as api:
+        asking, wolves, sheep = await start_night(api, "asking")
+        for person in asking:
+            await person.act()
+        answered = [await answer_last(wolves[1]), await answer_last(sheep[0])]
+
+        over, wolves, sheep = await start_night(api, "over")
+        await wolves[0].act()
+        await sheep[1].act()
+        await over[0].call("ExpireDeadline")
+        for person in [*reversed(over), over[0]]:
+            await person.act()
+
+        return {
+            "asking": [await _seen_by(person) for person in asking],
+            "answered": answered,
+            "over": [await _seen_by(person) for person in over],
+            "replay": MessageToDict(await over[0].call("GetReplay", language="en")),
+            "records": await _records(api),
+        }
+
+
+async def record(name, set_up, game):
+    """Writes a sample for each store, with what `set_up` says was seen."""
+    async with receiving() as receiver:
+        receiver.status = 503
+        flags = "--sandbox", *game, *receiver.flags
+        if not (file := SAMPLES / f"{name}-redis.json").exists():
+            with redis_server() as redis, serve(*flags, "--redis", redis.url) as server:
+                told = await set_up(server)
+                server.stop()
+                stored = {key.decode(): _read(redis.client, key) for key in redis.client.scan_iter()}
+                _write(file, {"stored": stored, **told})
+
+        if not (file := SAMPLES / f"{name}-sqlite.json").exists():
+            with tempfile.TemporaryDirectory() as folder, serve(*flags, "--data", f"{folder}/db") as server:
+                told = await set_up(server)
+                server.stop()
+                _write(file, {"stored": _dump(f"{folder}/db"), **told})
 
 
 async def main():
-    async with receiving() as receiver:
-        receiver.status = 503
-        flags = "--sandbox", *GAME, *receiver.flags
-        with redis_server() as redis, serve(*flags, "--redis", redis.url) as server:
-            told = await set_tables(server)
-            server.stop()
-            record(
-                "redis", {key.decode(): _read(redis.client, key) for key in redis.client.scan_iter()}, told
-            )
+    await record(f"format-{FORMAT}", set_tables, GAME)
+    await record(night := f"format-{FORMAT}-night", set_night_tables, NIGHT)
+    if not (file := SAMPLES / f"{night}-replay.json").exists():
+        _write(file, json.loads((SAMPLES / f"{night}-sqlite.json").read_bytes())["replay"])
 
-        with tempfile.TemporaryDirectory() as folder, serve(*flags, "--data", f"{folder}/db") as server:
-            told = await set_tables(server)
-            server.stop()
-            record("sqlite", _dump(f"{folder}/db"), told)
+
+async def _seen_by(person):
+    return {
+        "table_id": person.table_id,
+        "token": person.token,
+        "view": MessageToDict(await person.view()),
+        "events": [MessageToDict(event) for event in await person.events()],
+    }
+
+
+async def _records(api):
+    return [MessageToDict(record) for record in (await api.admin.call("ListTables")).tables]
+
+
+def _write(file, sample):
+    file.write_text(json.dumps(sample, ensure_ascii=False, separators=(",", ":")), "utf-8")
+    print(file)
 
 
 def _dump(file):

@@ -1,8 +1,7 @@
 """What any release stored opens, whole, in this one."""
 
 import json
-import sqlite3
-from contextlib import AsyncExitStack, closing
+from contextlib import AsyncExitStack
 
 import pytest
 from google.protobuf.json_format import ParseDict
@@ -11,36 +10,10 @@ from facedown.v1 import table_pb2
 from facedown_engine.replay import check_replay
 from facedown_service.runtime.formats import FORMAT
 from tests.service.stored.record import GAME, SAMPLES
+from tests.service.stored.restore import declared, restore
 from tests.support.people import Person, connected, play_out, refused
-from tests.support.redis import redis_server
 from tests.support.servers import serve
 from tests.support.webhooks import receiving
-
-
-def declared(message):
-    """As JSON would carry it: a plug-in's values also have marks, in fields that no proto declares."""
-    message.DiscardUnknownFields()
-    return message
-
-
-def restore(store, stored, stack, folder):
-    """Returns the flags that serve it."""
-    if store == "redis":
-        redis = stack.enter_context(redis_server())
-        for key, (command, *arguments) in stored.items():
-            redis.call(command, key, *map(bytes.fromhex, arguments))
-            if key.endswith(":index-expiry"):
-                redis.client.zadd(key, dict.fromkeys(redis.client.zrange(key, 0, -1), 1 << 50))
-        return "--redis", redis.url
-    with closing(sqlite3.connect(folder / "db")) as db:
-        db.executescript("\n".join(stored))
-        expiring = db.execute(
-            "SELECT name FROM sqlite_master WHERE type = 'table' AND sql LIKE '%expires_at%'"
-        )
-        db.executescript(
-            "".join(f"UPDATE {name} SET expires_at = 1 << 50;" for (name,) in expiring.fetchall())
-        )
-    return "--data", folder / "db"
 
 
 @pytest.mark.parametrize("store", ["redis", "sqlite"])
