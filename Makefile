@@ -59,6 +59,8 @@ bench: $(VENV)/.runtime bench/node_modules
 	$(BIN)/python -m bench.lists
 	$(BIN)/python -m bench.webhooks
 	$(BIN)/python -m bench.plugin
+	$(BIN)/python -m bench.bounds
+	$(BIN)/python -m bench.regression
 
 bench/node_modules: bench/package.json
 	scripts/need node

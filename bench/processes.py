@@ -1,11 +1,12 @@
 """The servers under measurement, each on free loopback ports for the length of a block."""
 
+import os
 import re
 import socket
 import subprocess
 import sys
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -22,8 +23,11 @@ class Process:
 
 
 @contextmanager
-def _started(command: list[str], greeting: str) -> Iterator[tuple[int, re.Match[str]]]:
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, cwd=BENCH.parent) as process:
+def _started(
+    command: list[str], greeting: str, variables: Mapping[str, str] | None = None
+) -> Iterator[tuple[int, re.Match[str]]]:
+    env = {**os.environ, **(variables or {})}
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, cwd=BENCH.parent, env=env) as process:
         try:
             printed = ""
             for line in process.stdout or ():
@@ -54,13 +58,15 @@ def redis_url(store: Process) -> str:
 
 
 @contextmanager
-def facedown(store: Process | None, venv: Path = OUR_VENV) -> Iterator[Process]:
+def facedown(
+    store: Process | None, venv: Path = OUR_VENV, variables: Mapping[str, str] | None = None
+) -> Iterator[Process]:
     """No sandbox: the rate limits are counted, though set out of reach."""
     with tempfile.TemporaryDirectory() as folder:
         flags = "serve --grpc-port 0 --http-port 0 --log-level warning --max-creates-per-minute 1000000"
         kept = ["--redis", redis_url(store)] if store else ["--data", f"{folder}/tables.db"]
         command = [str(venv / "bin/facedown"), *flags.split(), *kept]
-        with _started(command, r"HTTP +http://(\S+)\n +gRPC +(\S+)\n") as (pid, found):
+        with _started(command, r"HTTP +http://(\S+)\n +gRPC +(\S+)\n", variables) as (pid, found):
             yield Process(
                 pid,
                 dict.fromkeys(("rest", "connect", "socket", "socket-json"), found[1]) | {"grpc": found[2]},

@@ -1,0 +1,32 @@
+"""bench.regression serves the commit's own code, and prints plausible figures."""
+
+import os
+import re
+import sys
+
+import pytest
+
+from bench import regression
+from tests.support.tools import PATH, ROOT, run
+
+pytestmark = [pytest.mark.toolchain, pytest.mark.timeout(900)]
+
+
+def test_every_figure_of_regression():
+    where = {"cwd": ROOT, "env": os.environ | {"PATH": PATH}}
+    run("make", "bench/node_modules", **where)
+    printed = run(sys.executable, "-m", "bench.regression", "--rounds", "1", "--seconds", "1", **where)
+
+    rows = re.findall(r"^(.*) spends ([\d,]+) µs .* and ([\d,]+) in \w+: ×([\d.]+)\.$", printed, re.MULTILINE)
+    assert [name for name, *_ in rows] == [*regression.COSTS.values()]
+    for _, *figures in rows:
+        ours, theirs, ratio = (float(figure.replace(",", "")) for figure in figures)
+        assert 5 < ours < 200_000 and ratio == pytest.approx(ours / theirs, rel=0.05)
+
+
+def test_the_commit_is_served_from_its_own_code(tmp_path):
+    regression.unpack(regression.RELEASE, tmp_path)
+    env = os.environ | {"PYTHONPATH": regression.import_path(tmp_path, tmp_path / "libraries")}
+    for module in ("facedown_service.server", "facedown_engine", "facedown.v1.table_pb2"):
+        where = run(sys.executable, "-c", f"import {module} as m; print(m.__file__)", cwd=ROOT, env=env)
+        assert where.startswith(str(tmp_path))
