@@ -9,7 +9,8 @@ import pytest
 
 from tests.support.tools import ROOT, run
 
-COMMIT = "865e7b209a472d62933a39429b5a5d05cdf228e2"
+COMMIT = "5619490564d697db5983eddb5af90028248f50fc"
+EXAMPLES = ["werewolf", "liars_dice"]
 
 
 def unpack(folder):
@@ -27,3 +28,9 @@ def importing_from(tree):
     project = tomllib.loads((tree / "pyproject.toml").read_text())
     packages = project["tool"]["hatch"]["build"]["targets"]["wheel"]["packages"]
     return {"PYTHONPATH": os.pathsep.join(str((tree / package).parent) for package in packages)}
+
+
+def example(tree, name):
+    """The file of one of a tree's example games."""
+    (file,) = (tree / "examples/games").rglob(f"{name}.py")
+    return file

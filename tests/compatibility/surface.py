@@ -1,11 +1,10 @@
-"""Usage: python surface.py TREE promised|offered
+"""Usage: python surface.py TREE
 
 Prints what a tree's Python packages, command line and routes offer, as facts that a later tree must repeat,
 and what each function or command requires, to which a later tree must not add. It runs in a process of its
 own, since two trees have the same module names.
 """
 
-import ast
 import inspect
 import json
 import re
@@ -13,20 +12,19 @@ import sys
 import tomllib
 from collections.abc import Mapping
 from importlib import import_module
+from importlib.util import find_spec
 from pathlib import Path
 from pkgutil import resolve_name
-from typing import TypeVar
 from unittest.mock import patch
 
 import click
 from google.api import annotations_pb2
 
-# docs/add-a-game.md tells an author to import from the engine's modules, so they are public too.
-ENGINE_MODULES = ["audit", "bots", "contract", "errors", "kit", "match", "randomness", "registry", "replay"]
-MODULES = ["facedown_client", "facedown_engine", *(f"facedown_engine.{name}" for name in ENGINE_MODULES)]
+ENGINE_MODULES = ["", ".audit", ".contract", ".kit", ".plugin", ".registry", ".replay"]
+MODULES = ["facedown_client", "facedown_client.webhooks", *(f"facedown_engine{m}" for m in ENGINE_MODULES)]
 PLAIN = bool | int | float | str
 
-tree, side = Path(sys.argv[1]), sys.argv[2]
+tree = Path(sys.argv[1])
 required = {}
 
 
@@ -37,15 +35,7 @@ def load(name):
 
 
 def exported(module):
-    """What a module only imports is no promise, but an import does keep the promise of a name that moved."""
-    if hasattr(module, "__all__"):
-        return module.__all__
-    names = {name for name, value in vars(module).items() if name[0] != "_" and type(value) is not TypeVar}
-    if side == "promised":
-        statements = ast.parse(inspect.getsource(module)).body
-        imports = [node for node in statements if isinstance(node, ast.Import | ast.ImportFrom)]
-        names -= {alias.asname or alias.name for node in imports for alias in node.names}
-    return names
+    return getattr(module, "__all__", None) or [name for name in vars(module) if name[0] != "_"]
 
 
 def is_ours(value):
@@ -58,14 +48,14 @@ def python_facts(name, value):
         yield f"{name} is {value!r}"
     elif isinstance(value, Mapping):
         yield from (f"{name} has {key!r}" for key in value)
-    elif inspect.isroutine(value):
+    elif inspect.isroutine(value) and is_ours(value):
         yield from call_facts(name, value)
     elif inspect.isclass(value) and is_ours(value):
         yield from class_facts(name, value)
 
 
 def class_facts(name, cls):
-    if not issubclass(cls, Exception) or inspect.isfunction(cls.__init__):
+    if not issubclass(cls, Exception | int) or inspect.isfunction(cls.__init__):
         yield from call_facts(name, cls)
     for base in cls.__mro__:
         if base.__name__[0] != "_" and (is_ours(base) or issubclass(base, Exception)):
@@ -152,7 +142,14 @@ facts = {
         for name in exported(module)
         for fact in python_facts(f"{module.__name__}.{name}", getattr(module, name))
     ],
-    "commands": list(command_facts("facedown", root_command())),
+    "commands": [
+        *command_facts("facedown", root_command()),
+        *(
+            f"python -m {name}"
+            for name in MODULES
+            if hasattr(load(name), "__path__") and find_spec(f"{name}.__main__")
+        ),
+    ],
     "routes": list(route_facts()),
 }
 print(json.dumps(facts | {"required": required}))

@@ -2,7 +2,6 @@
 
 import json
 import re
-import shlex
 import shutil
 import sys
 import tempfile
@@ -13,6 +12,8 @@ import pytest
 import yaml
 from prometheus_client.parser import text_string_to_metric_families
 
+from tests.compatibility.breaks import BREAKS, ENDED
+from tests.compatibility.documented import DOCUMENTED, is_promised
 from tests.compatibility.release import importing_from
 from tests.support import npm
 from tests.support.generated import copy_protos
@@ -23,44 +24,57 @@ from tests.support.transports import http_client
 
 CHART = "deploy/helm/facedown"
 PAGES = ["/", "/docs", "/openapi.json", "/healthz", "/readyz", "/metrics"]
-GIVEN_UP = {f"facedown {command} argument 1 reads FACEDOWN_GAME" for command in ("demo", "play")}
-"""Each has its step in CHANGELOG.md."""
 
 
 def assert_kept(promised, offered, such_as):
     promised = set(promised)
     assert such_as in promised
-    lost = sorted(promised - set(offered) - GIVEN_UP)
+    lost = sorted(promised - set(offered))
     assert not lost, "\n".join(["No longer true:", *lost])
 
 
 @pytest.fixture(scope="module")
 def surfaces(release):
-    def surface(tree, side):
+    def surface(tree):
         script, env = Path(__file__).with_name("surface.py"), clean_environment(**importing_from(tree))
-        return json.loads(run(sys.executable, script, tree, side, env=env))
+        return json.loads(run(sys.executable, script, tree, env=env))
 
-    return surface(release, "promised"), surface(ROOT, "offered")
+    return surface(release), surface(ROOT)
 
 
 @pytest.mark.parametrize(
     ("part", "such_as"),
     [
         ("python", "facedown_engine.Match.start() takes seed in place 2"),
+        ("python", "facedown_engine.plugin.Dealer.ask_all() takes secretly by name"),
+        ("python", "facedown_client.webhooks.verify_webhook() takes headers in place 2"),
         ("commands", "facedown serve --redis reads FACEDOWN_REDIS"),
         ("routes", "POST /v1/tables/{table_id}:act with body '*' is Act"),
     ],
-    ids=["python", "commands", "routes"],
+    ids=["engine", "plugin", "client", "commands", "routes"],
 )
 def test_names(surfaces, part, such_as):
-    promised, offered = surfaces
-    assert_kept(promised[part], offered[part], such_as)
+    before, now = surfaces
+    assert_kept(set(filter(is_promised, before[part])) - ENDED, now[part], such_as)
+
+
+def test_the_release_has_every_documented_name(surfaces):
+    assert DOCUMENTED - {fact.split()[0] for fact in surfaces[0]["python"]} == set()
 
 
 def test_no_function_or_command_requires_more(surfaces):
     before, now = (surface["required"] for surface in surfaces)
-    assert before["facedown_engine.private"] == ["seat", "body"]
-    assert [(name, new) for name in before for new in now.get(name, ()) if new not in before[name]] == []
+    held = [name for name in before if is_promised(f"{name}()")]
+    assert "facedown_engine.private" in held and before["facedown_engine.private"] == ["seat", "body"]
+    assert [(name, new) for name in held for new in now.get(name, ()) if new not in before[name]] == []
+
+
+@pytest.mark.parametrize("name", BREAKS)
+def test_a_deliberate_break_is_real_and_has_its_upgrade_step(surfaces, name):
+    before, now = ({*surface["python"], *surface["commands"], *surface["routes"]} for surface in surfaces)
+    assert set(BREAKS[name]) <= before - now
+    newest = (ROOT / "CHANGELOG.md").read_text("utf-8").split("\n## ")[1]
+    assert name in newest.partition("### To upgrade")[2]
 
 
 def test_the_protos(release, tmp_path):
@@ -108,21 +122,6 @@ async def test_metrics_and_pages(release):
         ]
 
     assert_kept(await facts(release), await facts(ROOT), "facedown_calls_total has the label code")
-
-
-@pytest.mark.toolchain
-def test_the_released_guide_to_adding_a_game_still_works(release, tmp_path):
-    page = (release / "docs/add-a-game.md").read_text(encoding="utf-8")
-    blocks = re.findall(r"^```\w+\n(.*?)^```$", page, re.DOTALL | re.MULTILINE)
-    proto, game, commands, library_use = blocks
-    (tmp_path / "hunch.proto").write_text(proto)
-    (tmp_path / "hunch.py").write_text(game)
-
-    _, checked, _ = (run(sys.executable, *shlex.split(c)[1:], cwd=tmp_path) for c in commands.splitlines())
-
-    assert re.search(r"^ok +twins", checked, re.MULTILINE)
-    assert (tmp_path / "playthroughs/2-players-default.txt").exists()
-    assert "Winners: (" in run(sys.executable, "-c", library_use)
 
 
 def typescript_names(file):

@@ -1,18 +1,24 @@
-"""The released client, which knows nothing of plug-ins, plays one from the listed choices."""
+"""The release's example games play the same here, and its client plays them."""
 
+import pickle
 import sys
 
 import pytest
+from google.protobuf.struct_pb2 import Struct
 
-from tests.compatibility.release import importing_from
+from facedown_engine import Match
+from facedown_engine.plugin.loading import load
+from tests.compatibility import plays
+from tests.compatibility.release import EXAMPLES, example, importing_from
 from tests.support.people import connected, is_over
-from tests.support.plugins import EXAMPLES, GAME_FLAGS
 from tests.support.servers import clean_environment, serve
-from tests.support.tools import run
+from tests.support.tools import FACEDOWN, run
+
+MOVES_PER_LOAD = 7
 
 PLAYERS = """
 import asyncio, sys
-from facedown.v1.table_pb2 import TABLE_STATUS_FINISHED, View
+from facedown.v1.table_pb2 import TABLE_STATUS_FINISHED
 from facedown_client import Client
 
 async def play(player):
@@ -25,7 +31,6 @@ async def play(player):
             await player.act(view.you.decision.id, view.you.decision.choices[-1 if view.you.seat % 2 else 0])
 
 async def main(address, table_id, *tokens):
-    assert "plugin" not in View.DESCRIPTOR.fields_by_name
     async with Client(address) as client:
         await asyncio.gather(*[play(await client.resume(table_id, token)) for token in tokens])
 
@@ -33,10 +38,37 @@ asyncio.run(main(*sys.argv[1:]))
 """
 
 
+@pytest.mark.parametrize("name", EXAMPLES)
+def test_the_same_seed_and_answers_give_the_same_game(name, release, tmp_path, monkeypatch):
+    """Both from the deal on, and from what the release stored along the way."""
+    monkeypatch.setattr(sys, "path", [*sys.path])
+    file, written = example(release, name), tmp_path / "plays.pickle"
+    run(sys.executable, "-P", plays.__file__, file, written, env=clean_environment(**importing_from(release)))
+    (game,) = load(str(file))
+    released = pickle.loads(written.read_bytes())
+    assert sum(len(played["moves"]) for played in released) > 100
+
+    for played in released:
+        match = Match.start(game, played["players"], played["seed"])
+        assert plays.outcome(match) == played["deal"]
+        for number, (stored, seat, action, outcome) in enumerate(played["moves"]):
+            match = match.act(seat, Struct.FromString(action))
+            assert plays.outcome(match) == outcome
+            if number % MOVES_PER_LOAD == 0:
+                assert plays.outcome(Match.load(stored, game).act(seat, Struct.FromString(action))) == outcome
+        assert match.over
+
+
+@pytest.mark.toolchain
+@pytest.mark.parametrize("name", EXAMPLES)
+def test_the_kit_still_passes_it(name, release):
+    assert f"{name} passes" in run(FACEDOWN, "check", example(release, name), env=clean_environment())
+
+
 @pytest.mark.toolchain
 @pytest.mark.parametrize("name", EXAMPLES)
 async def test_the_released_client_finishes_a_game(name, release):
-    with serve("--sandbox", *GAME_FLAGS) as server:
+    with serve("--sandbox", "--game", example(release, name)) as server:
         async with connected(server) as api:
             people = await api.game(5, game="plugin", game_id=name, rig={"seed": "a seed"})
             where = server.grpc, people[0].table_id, *(person.token for person in people)
