@@ -67,6 +67,8 @@ class Step(Struct, Generic[StateT, EventT], frozen=True):
 
     state: StateT
     events: Sequence[Event[EventT]]
+    known_to: tuple[SeatNumber, ...] | None = None
+    """Set for a hidden change, of which nobody but these seats may learn, such as a secret answer."""
 
 
 class Choice(Struct, Generic[ActionT], frozen=True):
@@ -90,6 +92,24 @@ class Input(Struct, frozen=True):
     items: Sequence[Choice[Any]] = ()
 
 
+class Question(Struct, frozen=True):
+    """What is put to one seat."""
+
+    id: object
+    """While it is equal from one move to the next, and the seat has not answered, this is one question."""
+    choices: Sequence[Choice[Any]]
+    input: Input | None = None
+    seconds: float | None = None
+    """Its time limit, in place of the table's `decision_timeout`."""
+    secret: bool = False
+    """Until it closes, nobody may learn who has answered, or who ran out of time."""
+    waits: bool = True
+    """False once the seat has answered, while the question stays open for others."""
+
+    def __repr__(self) -> str:
+        return "<Question>"
+
+
 class Entered(Struct, frozen=True):
     """An answer to an `Input`: the keys of the picked items, a number or a text."""
 
@@ -111,11 +131,15 @@ class Knowledge(Struct, Generic[ViewT, EventT, ActionT], frozen=True):
         return f"<Knowledge of seat {self.seat}>"
 
 
+def _at_random(known: Knowledge[Any, Any, Any], rng: Rng) -> Choice[Any]:
+    return rng.choice(known.choices)
+
+
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class Game(Generic[StateT]):
     """A game's facts and rules. `Match` plays it, and checks turns and legality for it.
 
-    A simple game fills only the fields that have no default.
+    A simple game fills the fields that have no default, and `waiting_on` and `choices`.
     """
 
     id: str
@@ -126,10 +150,6 @@ class Game(Generic[StateT]):
 
     start: Callable[[int, Any, Any, Rng], Step[StateT, Any]]
     """Deals for (players, options, deal). The deal is empty unless the game is rigged."""
-    waiting_on: Callable[[StateT], tuple[SeatNumber, ...]]
-    """The seats with an open decision, ascending; none once the game is over."""
-    choices: Callable[[StateT, SeatNumber], Sequence[Choice[Any]]]
-    """Every legal answer of a seat that is waited on, in an order that depends only on the answers."""
     key: Callable[[Any], str]
     """Names any action, however malformed. Two actions share a key only if they mean the same."""
     apply: Callable[[StateT, SeatNumber, Any, Rng], Step[StateT, Any]]
@@ -141,6 +161,17 @@ class Game(Generic[StateT]):
     """What everyone may know."""
     secrets: Callable[[StateT, SeatNumber], Any]
     """What one seat may know besides."""
+
+    waiting_on: Callable[[StateT], tuple[SeatNumber, ...]] = lambda state: ()
+    """The seats with an open decision, ascending; none once the game is over."""
+    choices: Callable[[StateT, SeatNumber], Sequence[Choice[Any]]] = lambda state, seat: ()
+    """Every legal answer of a seat that is waited on, in an order that depends only on the answers."""
+    input: Callable[[StateT, SeatNumber], Input | None] = lambda state, seat: None
+    """For a seat that is waited on. A game that gives one also needs `accept` and `repeats`."""
+    time_limit: Callable[[StateT], float | None] = lambda state: None
+    """Seconds for the decisions that have just opened, in place of the table's `decision_timeout`."""
+    questions: Callable[[StateT], Mapping[SeatNumber, Question]] | None = None
+    """By seat, ascending. Without it they are made from the four above, and told apart by their choices."""
 
     plugin: bool = False
     """Its messages are JSON objects, in the API's `plugin` fields."""
@@ -154,16 +185,12 @@ class Game(Generic[StateT]):
     """Raises `InvalidSetup`, or returns the number of seats that a rigged deal is for, if it says."""
     clock_choices: Callable[[Sequence[Choice[Any]]], Sequence[Choice[Any]]] = lambda choices: choices
     """The choices among which the clock picks for a player who ran out of time."""
-    time_limit: Callable[[StateT], float | None] = lambda state: None
-    """Seconds for the decisions that have just opened, in place of the table's `decision_timeout`."""
     actions: Callable[[int], Sequence[Choice[Any]]] = lambda players: ()
     """Every well-formed action for this many players, legal or not, so that its key gets `broken_rule`."""
     broken_rule: Callable[[Any, SeatNumber, Any], str] = lambda view, seat, action: (
         "That is not one of your choices."
     )
     """Says why an action was not offered. It gets (view, seat, action), so it cannot leak."""
-    input: Callable[[StateT, SeatNumber], Input | None] = lambda state, seat: None
-    """For a seat that is waited on. A game that gives one also needs the next two."""
     accept: Callable[[StateT, SeatNumber, Any], Choice[Any]] | None = None
     """Judges an `Entered`, or an action that is not listed. Raises `IllegalAction`."""
     repeats: Callable[[Any, Entered], bool] = lambda action, entered: False
@@ -173,16 +200,23 @@ class Game(Generic[StateT]):
     ends_round: Callable[[Any], bool] = lambda event: False
     """Whether this event is a result that players want time to take in."""
 
-    deduce: Callable[[Knowledge[Any, Any, Any], Rng], Choice[Any]] = lambda seen, rng: rng.choice(
-        seen.choices
-    )
+    deduce: Callable[[Knowledge[Any, Any, Any], Rng], Choice[Any]] = _at_random
     """The deductive bot's answer."""
     beliefs: Callable[[Knowledge[Any, Any, Any]], Any] = lambda seen: None
     """What the deductive bot makes of what it has seen, whether or not it is to decide."""
 
+    upgrade: Callable[[StateT], StateT] = lambda state: state
+    """A state that an earlier release saved, as this one would."""
+    hand_over: Callable[[StateT, StateT], None] = lambda earlier, later: None
+    """Lets a state that was loaded use what this process holds for an earlier one of its table."""
+
     texts: GameTexts = plain
     audit: Audit[StateT] | None = None
     """What the test kit holds the game to. Play needs none, but no game passes the kit without one."""
+
+    @property
+    def has_bot(self) -> bool:
+        return self.deduce is not _at_random
 
     def __repr__(self) -> str:
         return f"<Game {self.id}>"

@@ -22,6 +22,14 @@ class GameUnavailable(EngineError):
     """A plug-in game has failed, or has changed without a new version. What it raised is the cause."""
 
 
+class GameTimedOut(GameUnavailable):
+    """A plug-in game ran for longer than a server lets it."""
+
+
+class StillRunning(EngineError):
+    """A plug-in game has used up its caller's allowance of time. The same call goes on from there."""
+
+
 class NotYourTurn(EngineError):
     """The seat has no open decision."""
 

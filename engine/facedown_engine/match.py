@@ -1,6 +1,7 @@
 """One game being played, as an immutable value."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from functools import cached_property
 from typing import Any
 
 from msgspec import Raw, Struct, msgpack
@@ -13,16 +14,15 @@ from facedown_engine.contract import (
     Game,
     Input,
     Knowledge,
+    Question,
     SeatNumber,
     Step,
 )
 from facedown_engine.errors import IllegalAction, NotYourTurn, WrongPlayerCount
+from facedown_engine.memory import Memory, Remembered
 from facedown_engine.randomness import Rng
 
 _DEAL = "deal"
-
-_Memory = tuple[tuple[tuple[SeatNumber, ...], bytes], ...]
-"""The events that still bear on the game: each one's audience, and its serialized body."""
 
 
 class _Saved(Struct, array_like=True):
@@ -32,11 +32,12 @@ class _Saved(Struct, array_like=True):
     options: bytes
     seed: str
     draws: int
-    memory: _Memory
+    memory: Memory | tuple[Remembered, ...]
+    """Formats 1 and 2 have a tuple."""
     state: Raw
 
 
-class Match(Struct, frozen=True):
+class Match(Struct, frozen=True, dict=True):
     """A game at one moment. `start` deals one, and `act` returns the next."""
 
     game: Game[Any]
@@ -45,10 +46,12 @@ class Match(Struct, frozen=True):
     options: Any
     seed: str
     draws: int
-    memory: _Memory
+    memory: Memory
     state: Any
     events: Sequence[Event[Any]] = ()
     """What the deal or the action that led here caused. It is not saved."""
+    known_to: tuple[SeatNumber, ...] | None = None
+    """If that was a hidden change: the seats that may know of it. Nor is this saved."""
 
     @classmethod
     def start(
@@ -65,26 +68,38 @@ class Match(Struct, frozen=True):
         if dealt_seats not in (None, players):
             raise WrongPlayerCount(f"The rig deals to {dealt_seats} players, not {players}.")
         rng = Rng(seed, _DEAL)
-        undealt = cls(game, game.rules_version, players, options, seed, 0, (), None)
+        undealt = cls(game, game.rules_version, players, options, seed, 0, Memory(), None)
         return undealt._after(game.start(players, options, deal, rng), rng)
+
+    @cached_property
+    def questions(self) -> Mapping[SeatNumber, Question]:
+        """Those that are open, by seat, ascending."""
+        game, state = self.game, self.state
+        if game.questions:
+            return game.questions(state)
+        questions = {}
+        for seat in game.waiting_on(state):
+            choices, bounds = game.choices(state, seat), game.input(state, seat)
+            questions[seat] = Question((choices, bounds), choices, bounds, game.time_limit(state))
+        return questions
 
     @property
     def waiting_on(self) -> tuple[SeatNumber, ...]:
-        return self.game.waiting_on(self.state)
+        return tuple([seat for seat, question in self.questions.items() if question.waits])
 
     @property
     def over(self) -> bool:
-        return not self.waiting_on
+        return not self.questions
 
     @property
     def winners(self) -> tuple[SeatNumber, ...]:
         return self.game.winners(self.state)
 
     def choices(self, seat: SeatNumber) -> Sequence[Choice[Any]]:
-        return self.game.choices(self.state, seat) if seat in self.waiting_on else ()
+        return self.questions[seat].choices if seat in self.questions else ()
 
     def input(self, seat: SeatNumber) -> Input | None:
-        return self.game.input(self.state, seat) if seat in self.waiting_on else None
+        return self.questions[seat].input if seat in self.questions else None
 
     def act(self, seat: SeatNumber, answer: Any) -> "Match":
         """Answers a seat's decision with an action, a choice's key, or an `Entered`."""
@@ -122,15 +137,13 @@ class Match(Struct, frozen=True):
         return self.game.messages.View(board=self.game.board(self.state), secrets=secrets)
 
     def observe(self, seat: SeatNumber) -> Knowledge[Any, Any, Any]:
-        parse = self.game.messages.Event.FromString
-        events = [parse(body) for private_to, body in self.memory if not private_to or seat in private_to]
+        events = [*map(self.game.messages.Event.FromString, self.memory.of(seat))]
         return Knowledge(seat, self.options, self.view(seat), events, self.choices(seat), self.input(seat))
 
     def save(self) -> bytes:
-        """The whole match, seed and hidden cards included. A game that cannot go on is not written again."""
-        if self.game.plugin:
-            self.game.waiting_on(self.state)
-        options, state = self.options.SerializeToString(deterministic=True), Raw(msgpack.encode(self.state))
+        """The whole match, seed and hidden cards included."""
+        options = self.options.SerializeToString(deterministic=True)
+        state = Raw(msgpack.encode(self.game.upgrade(self.state)))
         return msgpack.encode(
             _Saved(
                 self.game.id, self.rules_version, self.players, options, self.seed, self.draws,
@@ -148,19 +161,25 @@ class Match(Struct, frozen=True):
             game = GAMES[saved.game_id]
         options = game.messages.Options.FromString(saved.options)
         state = msgpack.decode(saved.state, type=game.state_type)
-        return cls(
-            game, saved.rules_version, saved.players, options, saved.seed, saved.draws, saved.memory, state
-        )
+        memory = saved.memory
+        if not isinstance(memory, Memory):
+            memory = Memory().plus(memory, saved.players)
+        return cls(game, saved.rules_version, saved.players, options, saved.seed, saved.draws, memory, state)
+
+    def take_over(self, earlier: "Match") -> None:
+        """For a match that was just loaded, so that a plug-in game need not be run again from its deal."""
+        if earlier.game is self.game:
+            self.game.hand_over(earlier.state, self.state)
 
     def _after(self, step: Step[Any, Any], rng: Rng) -> "Match":
-        memory = self.memory
+        memory, added = self.memory, list[Remembered]()
         for event in step.events:
             if self.game.starts_afresh(event.body):
-                memory = ()
-            memory += ((event.private_to, event.body.SerializeToString(deterministic=True)),)
+                memory, added = Memory(), []
+            added.append((event.private_to, event.body.SerializeToString(deterministic=True)))
         return Match(
             self.game, self.rules_version, self.players, self.options, self.seed, rng.draws,
-            memory, step.state, step.events,
+            memory.plus(added, self.players), step.state, step.events, step.known_to,
         )  # fmt: skip
 
     def __repr__(self) -> str:

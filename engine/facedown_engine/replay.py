@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Iterator, Sequence
-from itertools import groupby
 from typing import Any
 
 from google.protobuf.json_format import MessageToDict
@@ -37,8 +36,9 @@ def check_replay(
     _check_seed(replay, noted_seed_hash)
     log = _Log(replay.events, replay.table.version)
     match = _deal(replay, game, log)
-    for _, same_version in groupby(enumerate(replay.moves), lambda numbered: numbered[1].version):
-        match = _play_version(match, list(same_version), log)
+    clock_version = 0
+    for position, move in enumerate(replay.moves):
+        match, clock_version = _play_in_order(match, move, f"moves[{position}]", clock_version, log)
     log.expect_end()
     if not match.over:
         raise ReplayMismatch(f"moves ends while seat {match.waiting_on[0]} has yet to decide.")
@@ -105,25 +105,31 @@ def _deal(replay: table_pb2.Replay, game: Game[Any], log: "_Log") -> Match:
     return match
 
 
-def _play_version(match: Match, moves: list[tuple[int, table_pb2.Replay.Move]], log: "_Log") -> Match:
-    """A version holds one answer, or the clock's answers for every seat that was waited on."""
-    first, version = moves[0][0], moves[0][1].version
-    log.expect_nothing_before(version)
-    if version <= log.version:
-        raise ReplayMismatch(
-            f"moves[{first}].version is {version}, but the table was already at {log.version}."
-        )
-    opening = log.peek(up_to=version)
-    by_clock = opening is not None and opening.HasField("timed_out")
-    if len(moves) > 1 and not by_clock:
-        raise ReplayMismatch(
-            f"moves[{first + 1}] shares version {version} with another move, without a time-out."
-        )
+def _play_in_order(
+    match: Match, move: table_pb2.Replay.Move, path: str, clock_version: int, log: "_Log"
+) -> tuple[Match, int]:
+    """A version is made by one answer, or by the clock's for several seats. Hidden answers may follow.
 
-    for position, move in moves:
-        match = _play(match, move, f"moves[{position}]", by_clock, log)
-    log.reach(version, f"moves[{first}]")
-    return match
+    Also returns the move's version if it was the clock's, to be handed back with the next move.
+    """
+    version = move.version
+    log.expect_nothing_before(version)
+    opening = log.peek(up_to=version)
+    in_secret = any(question.secret for question in match.questions.values())
+    timed_out = opening is not None and opening.HasField("timed_out")
+    by_clock = timed_out or (clock_version == version and not in_secret)
+    if version < log.version:
+        raise ReplayMismatch(f"{path}.version is {version}, but the table was already at {log.version}.")
+    must_be_hidden = version == log.version and not (by_clock and clock_version == version)
+    shared = ReplayMismatch(f"{path} shares version {version} with an earlier change, without a time-out.")
+    if must_be_hidden and (by_clock or not in_secret):
+        raise shared
+    match = _play(match, move, path, by_clock, log)
+    if must_be_hidden and match.known_to is None:
+        raise shared
+    _expect_outcome(match, path, version, log)
+    log.reach(version, path)
+    return match, version if by_clock else 0
 
 
 def _play(match: Match, move: table_pb2.Replay.Move, path: str, by_clock: bool, log: "_Log") -> Match:
@@ -137,15 +143,16 @@ def _play(match: Match, move: table_pb2.Replay.Move, path: str, by_clock: bool, 
     except (IllegalAction, NotYourTurn) as error:
         raise ReplayMismatch(f"{path} breaks the rules: {error}") from None
     if by_clock:
-        log.expect(path, move.version, timed_out={"seat": move.seat})
+        timed_out = log.peek()
+        # Format 2 told everyone, even in a secret question.
+        in_private = match.questions[move.seat].secret and timed_out and timed_out.private_to
+        log.expect(path, move.version, [move.seat] if in_private else [], timed_out={"seat": move.seat})
         if choice not in game.clock_choices(match.choices(move.seat)):
             raise ReplayMismatch(f"{path} is {choice.key}, which the clock would not have picked.")
     if move.by and by_clock != (move.by == table_pb2.MOVER_CLOCK):
         said = "does not name the clock, but a" if by_clock else "names the clock, but no"
         raise ReplayMismatch(f"{path}.by {said} timedOut comes before the move.")
-    match = match.play(move.seat, choice)
-    _expect_outcome(match, path, move.version, log)
-    return match
+    return match.play(move.seat, choice)
 
 
 def _expect_outcome(match: Match, cause: str, version: int, log: "_Log") -> None:

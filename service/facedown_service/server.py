@@ -8,6 +8,7 @@ from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass
 
 from facedown_engine import Catalog
+from facedown_engine.plugin.guard import time_limit
 from facedown_service.api.context import Context
 from facedown_service.api.dispatch import Dispatcher
 from facedown_service.base import metrics
@@ -40,6 +41,7 @@ class Server:
 async def running(config: Config, games: Catalog, clock: Clock) -> AsyncIterator[Server]:
     """Serves for the length of the block, then drains."""
     async with AsyncExitStack() as stack:
+        stack.enter_context(time_limit())
         try:
             store = store_for(config, clock)
             stack.push_async_callback(store.close)

@@ -203,8 +203,10 @@ def test_only_the_clock_moves_for_several_seats_in_one_version(replay):
     for place in reversed(places(replay, "timed_out")):
         if replay.events[place].version == shared:
             del replay.events[place]
+    for move in replay.moves:
+        move.ClearField("by")
     renumber(replay)
-    assert f"shares version {shared} with another move" in fault(replay)
+    assert f"shares version {shared} with an earlier change" in fault(replay)
 
 
 @pytest.mark.parametrize("game", [GAMES["white_rose"]], ids=["white_rose"])

@@ -3,11 +3,14 @@
 import asyncio
 import heapq
 import itertools
+import threading
 from dataclasses import dataclass, field
 
 from facedown_service.base.clock import Clock
 
 _TURNS_TO_SETTLE = 200
+_BOT_SECONDS = 0.2
+"""A bot that thinks for longer is meant to be slow."""
 
 
 @dataclass(order=True)
@@ -64,5 +67,12 @@ class MovableClock(Clock):
             await self._settle()
 
     async def _settle(self):
-        for _ in range(_TURNS_TO_SETTLE):
+        """It waits for bots' threads too, and starts counting again after each."""
+        turns = 0
+        while (turns := turns + 1) <= _TURNS_TO_SETTLE:
             await asyncio.sleep(0)
+            for bot in (thread for thread in threading.enumerate() if thread.name == "bot"):
+                bot.join(_BOT_SECONDS)
+                if bot.is_alive():
+                    return
+                turns = 0

@@ -219,11 +219,20 @@ def is_over(table):
     return table.status == table_pb2.TABLE_STATUS_FINISHED
 
 
+async def next_to_act(people, table=None):
+    """The first with a decision. A secret question also lists those who have answered."""
+    *earlier, last = (table or await people[0].table()).waiting_on
+    for seat in earlier:
+        if (await people[seat - 1].decision()).id:
+            return people[seat - 1]
+    return people[last - 1]
+
+
 async def play_out(people):
     """Has everyone, in seat order, take their first choice until the game ends."""
     table = await people[0].table()
     while not is_over(table):
-        table = (await people[table.waiting_on[0] - 1].act()).view.table
+        table = (await (await next_to_act(people, table)).act()).view.table
     return table
 
 

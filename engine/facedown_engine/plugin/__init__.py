@@ -2,8 +2,8 @@
 
 from facedown_engine.plugin.adapter import PluginGame, game
 from facedown_engine.plugin.answers import Number, Pick, Text
+from facedown_engine.plugin.bots import Observation
 from facedown_engine.plugin.dealer import Dealer
-from facedown_engine.plugin.rules import Observation
 from facedown_engine.plugin.values import Seat
 from facedown_engine.randomness import Rng
 

@@ -4,11 +4,11 @@ import hashlib
 import json
 import re
 from collections.abc import Sequence
-from functools import lru_cache
 from typing import Any, TypeAlias
 
 from google.protobuf.struct_pb2 import Struct
 
+from facedown_engine.caching import bounded_cache
 from facedown_engine.contract import KEY_LENGTH, Choice
 from facedown_engine.plugin import limits
 from facedown_engine.plugin.values import Misuse, Picked, Seat, from_struct, pack, to_struct, unpack
@@ -45,11 +45,15 @@ def _word(value: Any) -> str:
 
 
 def choice_of(question: str, answer: Any) -> Choice[Struct]:
-    return _choice(question, pack(answer), isinstance(answer, Picked))
+    return packed_choice(question, pack(answer), isinstance(answer, Picked))
 
 
-@lru_cache(2048)
-def _choice(question: str, packed: bytes, picked: bool) -> Choice[Struct]:
+def size(choice: Choice[Struct]) -> int:
+    return choice.action.ByteSize()
+
+
+@bounded_cache(2048, size)
+def packed_choice(question: str, packed: bytes, picked: bool) -> Choice[Struct]:
     answer = Picked(unpack(packed)) if picked else unpack(packed)
     action = to_struct({"question": question, "answer": answer}, "The action", limits.ANSWER_BYTES)
     return Choice(key_of(question, answer), action, target(answer))
@@ -62,17 +66,17 @@ def target(answer: Any) -> int:
     return int(seats[0]) if len(seats) == 1 else 0
 
 
-def listing(question: str, answers: Sequence[Any], *, picks: bool = False) -> Listing:
+def listing(question: str, answers: Sequence[Any]) -> Listing:
     """Sorted, since the order in which a game holds its answers may be a secret."""
-    return _listing(question, pack(answers), picks)
+    return packed_listing(question, pack(answers), False)
 
 
-@lru_cache(256)
-def _listing(question: str, packed: bytes, picks: bool) -> Listing:
+@bounded_cache(256, lambda listed: sum(size(choice) for choice, _ in listed.values()))
+def packed_listing(question: str, packed: bytes, picks: bool) -> Listing:
     answers = unpack(packed)
     listed: Listing = {}
     for place in sorted(range(len(answers)), key=lambda place: _order(answers[place])):
-        choice = _choice(question, pack(answers[place]), picks)
+        choice = packed_choice(question, pack(answers[place]), picks)
         if choice.key in listed:
             raise Misuse(
                 f"The answers {answers[listed[choice.key][1]]!r} and {answers[place]!r} have one key, "

@@ -12,8 +12,11 @@ from google.protobuf.struct_pb2 import Struct
 from facedown_engine.contract import Game
 from facedown_engine.errors import InvalidSetup
 from facedown_engine.plugin import actions, answers, limits, messages
+from facedown_engine.plugin.bots import BotFunction
 from facedown_engine.plugin.dealer import NEW_ROUND, Dealer
-from facedown_engine.plugin.rules import BotFunction, Guard, Rules, State
+from facedown_engine.plugin.guard import guarded
+from facedown_engine.plugin.rules import Rules
+from facedown_engine.plugin.state import State
 from facedown_engine.plugin.texts import Texts
 from facedown_engine.plugin.values import Misuse, Seat
 
@@ -29,6 +32,10 @@ class PluginGame(Game[State]):
 
     rules: Rules
     texts: Texts
+
+    @property
+    def has_bot(self) -> bool:
+        return self.rules.bot is not None
 
     def bot(self, function: BotT) -> BotT:
         """Makes a function the game's deductive bot. It returns an answer as `ask` would."""
@@ -60,8 +67,7 @@ def game(
         rules = Rules(id, function)
 
         def check_options(options: Struct) -> None:
-            with Guard(id, InvalidSetup):
-                rules.options.read(options)
+            guarded(id, lambda: rules.options.read(options), InvalidSetup)
 
         return PluginGame(
             id=id,
@@ -74,17 +80,16 @@ def game(
             options_schema=rules.options.schema,
             check_options=check_options,
             start=rules.start,
-            waiting_on=lambda state: rules.moment(state).waiting_on,
-            choices=lambda state, seat: rules.moment(state).offers[seat].choices,
-            input=lambda state, seat: rules.moment(state).offers[seat].input,
+            questions=rules.questions,
             key=lambda action: actions.key_of(*actions.read(action)),
             accept=rules.accept,
             repeats=answers.repeats,
             apply=rules.apply,
             winners=lambda state: rules.moment(state).winners,
-            board=lambda state: rules.moment(state).board,
-            secrets=lambda state, seat: rules.moment(state).secrets[seat - 1],
-            time_limit=lambda state: rules.moment(state).seconds,
+            board=lambda state: Struct.FromString(rules.moment(state).board),
+            secrets=lambda state, seat: Struct.FromString(rules.moment(state).secrets[seat - 1]),
+            upgrade=rules.upgrade,
+            hand_over=_hand_over,
             clock_choices=lambda choices: [choice for choice in choices if choice.default] or choices,
             starts_afresh=_is_new_round,
             ends_round=_is_new_round,
@@ -95,6 +100,11 @@ def game(
         )
 
     return adapt
+
+
+def _hand_over(earlier: State, later: State) -> None:
+    if (earlier.seed, earlier.players, earlier.options) == (later.seed, later.players, later.options):
+        later.sharing(earlier.runner)
 
 
 def _is_new_round(event: Struct) -> bool:

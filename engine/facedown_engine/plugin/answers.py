@@ -9,10 +9,11 @@ from typing import Any, Generic, TypeAlias, TypeVar
 
 from google.protobuf.struct_pb2 import Struct
 
-from facedown_engine.contract import Entered, Input
+from facedown_engine.contract import Entered
 from facedown_engine.errors import IllegalAction
 from facedown_engine.plugin import actions, limits
-from facedown_engine.plugin.values import Misuse, Picked, Typed
+from facedown_engine.plugin.moment import Bounds
+from facedown_engine.plugin.values import Misuse, Picked, Typed, pack
 from facedown_engine.text.typed import without_direction_marks
 
 T = TypeVar("T")
@@ -32,11 +33,11 @@ class Answers(Generic[T_co]):
         """All that sets it apart, for the digest."""
 
     @abstractmethod
-    def listing(self, question: str) -> actions.Listing:
-        """The choices to list: all of them, or some if there is an input."""
+    def listed(self, question: str) -> Sequence[Any]:
+        """The answers to list as choices: all of them, or some if there are bounds."""
 
     @abstractmethod
-    def input(self, question: str) -> Input | None: ...
+    def bounds(self) -> Bounds | None: ...
 
     @abstractmethod
     def judge(self, question: str, answer: Any) -> tuple[Any, StoredAnswer]:
@@ -56,14 +57,14 @@ class OneOf(Answers[T]):
     def terms(self) -> object:
         return self.answers
 
-    def listing(self, question: str) -> actions.Listing:
-        return actions.listing(question, self.answers)
+    def listed(self, question: str) -> Sequence[Any]:
+        return self.answers
 
-    def input(self, question: str) -> None:
+    def bounds(self) -> None:
         return None
 
     def judge(self, question: str, answer: Any) -> tuple[Any, StoredAnswer]:
-        found = self.listing(question).get(actions.key_of(question, answer))
+        found = actions.listing(question, self.answers).get(actions.key_of(question, answer))
         if found is None:
             raise IllegalAction("That is not one of your choices.")
         return self.answers[found[1]], found[1]
@@ -86,7 +87,7 @@ class Pick(Answers[list[T]]):
     def terms(self) -> object:
         return {"pick": (self.items, self.min_count, self.max_count)}
 
-    def listing(self, question: str) -> actions.Listing:
+    def listed(self, question: str) -> Sequence[Any]:
         places = [place for _, place in actions.listing(question, self.items).values()]
         ranks, counts = range(len(places)), range(self.min_count, self.max_count + 1)
         picks = [*islice(chain.from_iterable(combinations(ranks, n) for n in counts), limits.SAMPLES + 1)]
@@ -94,12 +95,10 @@ class Pick(Answers[list[T]]):
             starts, sizes = _spread(ranks), _spread(counts)
             runs = [range(start, start + sizes[n % len(sizes)]) for n, start in enumerate(starts)]
             picks = [*{tuple(sorted(rank % len(ranks) for rank in run)) for run in runs}]
-        listed = [[self.items[places[rank]] for rank in pick] for pick in picks]
-        return actions.listing(question, listed, picks=True)
+        return [[self.items[places[rank]] for rank in pick] for pick in picks]
 
-    def input(self, question: str) -> Input:
-        items = [choice for choice, _ in actions.listing(question, self.items).values()]
-        return Input("pick", self.min_count, self.max_count, items)
+    def bounds(self) -> Bounds:
+        return Bounds("pick", self.min_count, self.max_count, pack(self.items))
 
     def judge(self, question: str, answer: Any) -> tuple[Any, StoredAnswer]:
         if isinstance(answer, Entered) and isinstance(answer.value, tuple):
@@ -136,11 +135,11 @@ class Number(Answers[int]):
     def terms(self) -> object:
         return {"number": (self.min, self.max)}
 
-    def listing(self, question: str) -> actions.Listing:
-        return actions.listing(question, _spread(range(self.min, self.max + 1)))
+    def listed(self, question: str) -> Sequence[Any]:
+        return _spread(range(self.min, self.max + 1))
 
-    def input(self, question: str) -> Input:
-        return Input("number", self.min, self.max)
+    def bounds(self) -> Bounds:
+        return Bounds("number", self.min, self.max)
 
     def judge(self, question: str, answer: Any) -> tuple[Any, StoredAnswer]:
         number: Any = answer.value if isinstance(answer, Entered) else answer
@@ -173,14 +172,14 @@ class Text(Answers[str]):
     def terms(self) -> object:
         return {"text": (self.max_length, self.examples)}
 
-    def listing(self, question: str) -> actions.Listing:
+    def listed(self, question: str) -> Sequence[Any]:
         legal = sorted({text for text in map(tidy, self.examples) if not self._refusal(text)})
         if not legal:
             raise Misuse("A Text needs an example that fits max_length and passes check. Add one.")
-        return actions.listing(question, legal[: limits.SAMPLES])
+        return legal[: limits.SAMPLES]
 
-    def input(self, question: str) -> Input:
-        return Input("text", 0, self.max_length)
+    def bounds(self) -> Bounds:
+        return Bounds("text", 0, self.max_length)
 
     def judge(self, question: str, answer: Any) -> tuple[Any, StoredAnswer]:
         typed = answer.value if isinstance(answer, Entered) else answer

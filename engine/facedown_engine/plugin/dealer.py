@@ -3,7 +3,6 @@
 import hashlib
 import sys
 from collections.abc import Awaitable, Iterable, Mapping, Sequence
-from itertools import islice
 from types import TracebackType
 from typing import Any, TypeVar
 
@@ -11,7 +10,7 @@ from google.protobuf.struct_pb2 import Struct
 
 from facedown_engine.contract import Event
 from facedown_engine.plugin import limits
-from facedown_engine.plugin.answers import Answers, OneOf, StoredAnswer
+from facedown_engine.plugin.answers import Answers, OneOf
 from facedown_engine.plugin.questions import Ask
 from facedown_engine.plugin.values import Misuse, Seat, pack, to_struct
 from facedown_engine.randomness import Rng
@@ -24,9 +23,9 @@ NEW_ROUND = "table.new_round"
 class Record:
     """What a game has asked and told."""
 
-    def __init__(self, answered: Sequence[tuple[int, StoredAnswer]] | None) -> None:
-        """With `answered`, the game first catches up with those, and tells nothing on the way."""
-        self.stored = len(answered or ())
+    def __init__(self, *, quiet: bool = False) -> None:
+        self.quiet = quiet
+        """The game is being run again, so its events are not wanted."""
         self.digest = hashlib.blake2b(digest_size=16)
         self.events: list[Event[Struct]] = []
         """Since the last question."""
@@ -34,12 +33,10 @@ class Record:
         """One that has been asked, and is yet to be answered."""
         self.unawaited: TracebackType | None = None
         """Where the game asked it, until it is awaited."""
-        self.catching_up = answered is not None
-        self._answered = iter(answered or ())
         self._told = 0
 
     def tell(self, audiences: Sequence[tuple[int, ...]], kind: str, facts: dict[str, Any]) -> None:
-        if not self.catching_up:
+        if not self.quiet:
             body = to_struct({"kind": kind, **facts}, f"The event {kind!r}", limits.EVENT_BYTES)
             self.events += [Event(body, private_to) for private_to in audiences]
         self._told += len(audiences)
@@ -51,11 +48,9 @@ class Record:
         self.digest.update(pack((audiences, kind, facts)))
 
     def ask(self, question: Ask) -> None:
-        """While catching up, the question gets its stored answers at once."""
         self.require_awaited()
         terms = [(seat, answers.terms()) for seat, answers in question.asked.items()]
         self.digest.update(pack((question.name, terms, len(question.seats))))
-        question.replies.update(islice(self._answered, len(question.seats)))
         self.question = question
         if question.seats:
             self._told = 0
@@ -148,7 +143,8 @@ class Dealer:
             if known is None:
                 raise _not_a_seat(seat, len(self._seats))
             asked[known] = answers if isinstance(answers, Answers) else OneOf(answers)
-        question = Ask(name, asked, sorted(self._seats.values() if secretly else asked), seconds, default)
+        seats = sorted(self._seats.values() if secretly else asked)
+        question = Ask(name, asked, seats, bool(secretly), seconds and float(seconds), default)
         self._record.ask(question)
         return question
 
@@ -166,12 +162,11 @@ class _Answer:
 
     def __await__(self) -> Any:
         question, self._record.unawaited = self._question, None
-        if len(question.replies) < len(question.seats):
-            yield question
+        stored = (yield question) if question.seats else {}
         self._record.question = None
         if self._seat is not None:
-            return question.asked[self._seat].value(question.replies[self._seat])
-        return {seat: answers.value(question.replies[seat]) for seat, answers in question.asked.items()}
+            return question.asked[self._seat].value(stored[self._seat])
+        return {seat: answers.value(stored[seat]) for seat, answers in question.asked.items()}
 
 
 def seat_numbers(seats: object, players: int) -> tuple[int, ...]:

@@ -17,3 +17,6 @@ NAME_LENGTH = 100
 """Of a question, or an event's kind."""
 TEXT_LENGTH = 500
 SECONDS = 7 * 24 * 3600
+STEP_SECONDS = 1
+"""That a server lets any of a game's code run at a stretch, its bot aside."""
+BOT_SECONDS = 5

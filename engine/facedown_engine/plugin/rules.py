@@ -1,72 +1,31 @@
 """A game's function as the pure functions that the engine asks for.
 
-The state is the seed and the answers. Beside it lives the run that reached it, so that the next answer
-only resumes the function. A state that was loaded, or whose run has moved on, runs the function again.
+The state is the seed, the answers and what can be seen now. Only an answer needs the function, which is
+resumed if this process has its run, and otherwise run again.
 """
 
-from collections.abc import Callable, Coroutine, Sequence
-from contextlib import suppress
-from types import TracebackType
+from collections.abc import Callable, Coroutine
 from typing import Any, TypeAlias
 
 from google.protobuf.struct_pb2 import Struct
 from msgspec import structs
 
-from facedown_engine import contract
-from facedown_engine.contract import Choice, Entered, GameState, Input, Step
-from facedown_engine.errors import EngineError, GameUnavailable, IllegalAction
+from facedown_engine.contract import Choice, Entered, Knowledge, Question, Step
+from facedown_engine.errors import IllegalAction
+from facedown_engine.packed import PackedList
 from facedown_engine.plugin import actions
-from facedown_engine.plugin.answers import StoredAnswer, tidy
+from facedown_engine.plugin.answers import StoredAnswer
+from facedown_engine.plugin.bots import BotFunction, ask_bot
 from facedown_engine.plugin.dealer import Record
+from facedown_engine.plugin.guard import guarded
+from facedown_engine.plugin.moment import Moment, question_in
 from facedown_engine.plugin.options import Options
 from facedown_engine.plugin.questions import WAIT
-from facedown_engine.plugin.run import Moment, Play, Run
-from facedown_engine.plugin.values import Misuse, Picked, Seat, from_struct, pack, unpack
+from facedown_engine.plugin.run import Play, Run
+from facedown_engine.plugin.state import State
 from facedown_engine.randomness import Rng
 
 Function: TypeAlias = Callable[..., Coroutine[Any, Any, Any]]
-
-
-class Observation(contract.Knowledge[dict[str, Any], dict[str, Any], dict[str, Any]], frozen=True):
-    """All that a bot gets. The view has "board" and "secrets", and each event a "kind" beside its facts."""
-
-    @property
-    def question(self) -> str:
-        return str(self.choices[0].action["question"])
-
-    @property
-    def answers(self) -> list[Any]:
-        """Those that are listed: all of them, unless there is an `input`."""
-        return [choice.action["answer"] for choice in self.choices]
-
-
-BotFunction: TypeAlias = Callable[[Observation, Rng], object]
-
-
-class State(GameState, frozen=True, dict=True):
-    seed: str
-    players: int
-    options: bytes
-    answers: tuple[tuple[int, StoredAnswer], ...]
-    digest: bytes
-
-    def reached_by(self, run: Run) -> "State":
-        vars(self).update(run=run, moment=run.moment)
-        return self
-
-
-class Guard:
-    """Turns whatever a game raises into `GameUnavailable`, whose text is ours."""
-
-    def __init__(self, game_id: str, passing: type[EngineError] | tuple[()] = ()) -> None:
-        self._game_id, self._passing = game_id, (KeyboardInterrupt, passing)
-
-    def __enter__(self) -> None:
-        pass
-
-    def __exit__(self, _: object, error: BaseException | None, __: TracebackType | None) -> None:
-        if error is not None and not isinstance(error, self._passing):
-            raise GameUnavailable(f"The game {self._game_id} has failed. Nothing has changed.") from error
 
 
 class Rules:
@@ -74,27 +33,47 @@ class Rules:
         self.game_id, self.function = game_id, function
         self.options = Options(function)
         self.bot: BotFunction | None = None
-        self._guard, self._judging = Guard(game_id), Guard(game_id, IllegalAction)
 
     def with_options(self, options: Struct) -> Play:
         given = self.options.read(options)
         return lambda table: self.function(table) if given is None else self.function(table, given)
 
     def start(self, players: int, options: Struct, deal: object, rng: Rng) -> Step[State, Struct]:
-        seed = f"{rng.below(2**256):064x}"
-        with self._guard:
-            run = Run(self.with_options(options), players, Rng(seed, "deal"), Record(None))
-        state = State(seed, players, options.SerializeToString(deterministic=True), (), run.moment.digest)
-        return Step(state.reached_by(run), run.take_events())
+        seed, serialized = f"{rng.below(2**256):064x}", options.SerializeToString(deterministic=True)
+        undealt = State(seed, players, serialized, PackedList(), b"")
+        undealt.runner.play(self.game_id, lambda: self._new_run(undealt, Record()), (), None)
+        return _step_of_the_run(undealt)
+
+    def upgrade(self, state: State) -> State:
+        """Format 2 stored only the answers, so the game must be run once to see it."""
+        if isinstance(state.answers, PackedList):
+            return state
+        if "upgraded" not in vars(state):
+            run, still_open = self._run_at(state), tuple(state.runner.unplayed)
+            closed = PackedList().plus(state.answers[: len(state.answers) - len(still_open)])
+            upgraded = structs.replace(state, answers=closed, moment=run.moment, open_answers=still_open)
+            state.runner.answers = closed
+            state.runner.unplayed.clear()
+            vars(state)["upgraded"] = upgraded.sharing(state.runner)
+        found: State = vars(state)["upgraded"]
+        return found
 
     def moment(self, state: State) -> Moment:
-        moment: Moment = vars(state).get("moment") or self._run_at(state).moment
-        return moment
+        return state.moment or self.moment(self.upgrade(state))
+
+    def questions(self, state: State) -> dict[int, Question]:
+        state = self.upgrade(state)
+        moment, answered, number = self.moment(state), dict(state.open_answers), _packed(state).count
+        return {
+            seat: Question(number, (), None, moment.seconds, moment.secret, waits=False)
+            if seat in answered
+            else question_in(moment, seat, number)
+            for seat in moment.offers
+        }
 
     def accept(self, state: State, seat: int, answer: Struct | Entered) -> Choice[Struct]:
-        name, judged, _ = self._judge(self._run_at(state), seat, answer)
-        with self._guard:
-            choice = actions.choice_of(name, judged)
+        name, judged, _ = self._judge(self.upgrade(state), seat, answer)
+        choice = guarded(self.game_id, lambda: actions.choice_of(name, judged))
         if not isinstance(answer, Entered) and choice.key != actions.key_of(*actions.read(answer)):
             # A repeat of it could not be told from another answer.
             raise IllegalAction(
@@ -103,85 +82,50 @@ class Rules:
         return choice
 
     def apply(self, state: State, seat: int, action: Struct, rng: Rng) -> Step[State, Struct]:
-        run = self._run_at(state)
-        _, _, reply = self._judge(run, seat, action)
-        with self._guard:
-            run.answer(seat, reply)
-        after = structs.replace(state, answers=(*state.answers, (int(seat), reply)), digest=run.moment.digest)
-        return Step(after.reached_by(run), run.take_events())
+        state = self.upgrade(state)
+        moment, runner = self.moment(state), state.runner
+        cause = state.answers, state.open_answers, seat, action
+        if runner.closed_by != cause:  # Otherwise this is the same answer again, after a conflict.
+            answers = (*state.open_answers, (int(seat), self._judge(state, seat, action)[2]))
+            if len(answers) < len(moment.offers):
+                waiting = structs.replace(state, open_answers=answers).sharing(runner)
+                return Step(waiting, (), (seat,) if moment.secret else None)
+            run = self._run_at(state)
+            runner.play(self.game_id, lambda: run.close_question(dict(answers)), answers, cause)
+        return _step_of_the_run(state)
 
-    def deduce(self, seen: contract.Knowledge[Any, Struct, Struct], rng: Rng) -> Choice[Struct]:
-        question, _ = actions.read(seen.choices[0].action)
-        if self.bot is None or question == WAIT:
-            return rng.choice(seen.choices)
-        with self._guard:
-            answer = self.bot(self.plain(seen), rng)
-            try:
-                return actions.choice_of(question, _as_entered(question, unpack(pack(answer)), seen.input))
-            except Misuse:
-                raise Misuse(
-                    f"The bot answers {question!r} with {answer!r}. {bot_mend(seen.input)}"
-                ) from None
+    def deduce(self, known: Knowledge[Any, Struct, Struct], rng: Rng) -> Choice[Struct]:
+        bot = self.bot
+        if bot is None or actions.read(known.choices[0].action)[0] == WAIT:
+            return rng.choice(known.choices)
+        return guarded(self.game_id, lambda: ask_bot(bot, known, self.options.read(known.options), rng))
 
-    def plain(self, seen: contract.Knowledge[Any, Struct, Struct]) -> Observation:
-        view = {"board": from_struct(seen.view.board), "secrets": from_struct(seen.view.secrets)}
-        events, options = [*map(from_struct, seen.events)], self.options.read(seen.options)
-        bounds = seen.input and structs.replace(seen.input, items=_plain(seen.input.items))
-        return Observation(Seat(seen.seat), options, view, events, _plain(seen.choices), bounds)
-
-    def _judge(self, run: Run, seat: int, answer: Struct | Entered) -> tuple[str, Any, StoredAnswer]:
-        name, answers = run.question.put_to(seat)
+    def _judge(self, state: State, seat: int, answer: Struct | Entered) -> tuple[str, Any, StoredAnswer]:
+        ask = self._run_at(state).ask
+        assert ask, "The game is over."
+        name, answers = ask.put_to(seat)
         question, given = (name, answer) if isinstance(answer, Entered) else actions.read(answer)
         if question != name:
             raise IllegalAction(f'That does not answer your question, which is "{name}".')
-        with self._judging:
-            return name, *answers.judge(name, given)
+        return name, *guarded(self.game_id, lambda: answers.judge(name, given), IllegalAction)
 
     def _run_at(self, state: State) -> Run:
-        run: Run | None = vars(state).get("run")
-        if run is None or run.answers != len(state.answers):
-            with self._guard:
-                play = self.with_options(Struct.FromString(state.options))
-                run = Run(play, state.players, Rng(state.seed, "deal"), Record(state.answers))
-            if run.moment.digest != state.digest:
-                raise GameUnavailable(
-                    f"The game {self.game_id} no longer plays as it did at this table: it has changed "
-                    "without a new version, or it is not deterministic. Nothing has changed."
-                )
-            state.reached_by(run)
-        return run
+        return state.runner.bring_to(
+            self.game_id, _packed(state), state.digest, lambda: self._new_run(state, Record(quiet=True))
+        )
+
+    def _new_run(self, state: State, record: Record) -> Run:
+        play = self.with_options(Struct.FromString(state.options))
+        return Run(play, state.players, Rng(state.seed, "deal"), record)
 
 
-def bot_mend(bounds: Input | None) -> str:
-    if bounds is None:
-        return "Return one of seen.answers."
-    return {
-        "pick": f"Return a list of {bounds.min} to {bounds.max} of the Pick's items, even for one item.",
-        "number": f"Return an int from {bounds.min} to {bounds.max}.",
-        "text": f"Return a str of up to {bounds.max} characters that passes the Text's check.",
-    }[bounds.kind]
+def _step_of_the_run(before: State) -> Step[State, Struct]:
+    runner = before.runner
+    run = runner.run
+    assert run
+    after = State(before.seed, before.players, before.options, runner.answers, run.digest, run.moment)
+    return Step(after.sharing(runner), run.record.events)
 
 
-def _as_entered(question: str, answer: Any, bounds: Input | None) -> Any:
-    """A bot's answer as a person's would be: a pick in order, and a text trimmed."""
-    if bounds is None or (bounds.kind == "number" and type(answer) in (int, float, Seat)):
-        return answer
-    if bounds.kind == "text" and isinstance(answer, str):
-        return tidy(answer)
-    if bounds.kind == "pick" and isinstance(answer, list):
-        ranks = {item.key: rank for rank, item in enumerate(bounds.items)}
-        with suppress(KeyError):
-            return Picked(sorted(answer, key=lambda item: ranks[actions.key_of(question, item)]))
-    raise Misuse("The answer is of the wrong kind.")
-
-
-def _plain(choices: Sequence[Choice[Struct]]) -> list[Choice[Any]]:
-    plain: list[Choice[Any]] = []
-    for choice in choices:
-        question, answer = actions.read(choice.action)
-        plain.append(Choice(choice.key, {"question": question, "answer": _tuples(answer)}, choice.seat))
-    return plain
-
-
-def _tuples(answer: Any) -> Any:
-    return tuple(map(_tuples, answer)) if isinstance(answer, list) else answer
+def _packed(state: State) -> PackedList:
+    return state.answers if isinstance(state.answers, PackedList) else PackedList().plus(state.answers)

@@ -10,6 +10,7 @@ from facedown_engine import Entered, IllegalAction, SeatNumber, envelope
 from facedown_service.base.errors import ApiError, Reason, invalid_field
 from facedown_service.runtime.repository import Repository
 from facedown_service.table import turns
+from facedown_service.table.decisions import decision_id
 from facedown_service.table.draft import Draft
 from facedown_service.table.model import Entry, LoggedMove, Mover, Table
 from facedown_service.table.status import require_playing
@@ -66,19 +67,21 @@ async def find_original(
 
 
 async def _closing_entry(
-    repository: Repository, table: Table, seat: SeatNumber, decision_id: str
+    repository: Repository, table: Table, seat: SeatNumber, wanted_id: str
 ) -> Entry | None:
-    opening = _OPENING_VERSION.match(decision_id)
+    opening = _OPENING_VERSION.match(wanted_id)
     if opening is None:
         return None
-    entry = None
-    async for entry in repository.history(table, after=int(opening[0]) - 1):
-        if entry.version == int(opening[0]):
-            if seat not in entry.asked or turns.decision_id(entry.version, entry.stamp, seat) != decision_id:
-                return None
-        elif seat in entry.asked or any(move.seat == seat for move in entry.moves):
+    version, opened, entry = int(opening[0]), False, None
+    async for entry in repository.history(table, after=version - 1):
+        if opened:
+            if seat in entry.asked or any(move.seat == seat for move in entry.moves):
+                break
+        elif entry.version > version:
             break
-    return entry
+        else:
+            opened = seat in entry.asked and decision_id(version, entry.stamp, seat) == wanted_id
+    return entry if opened else None
 
 
 def _how_it_closed(move: LoggedMove | None) -> str:

@@ -8,7 +8,7 @@ from msgspec import Struct
 from facedown_service.base import limits
 from facedown_service.base.config import Config
 from facedown_service.base.errors import ApiError, Reason, invalid_field
-from facedown_service.table.callers import Admin, Anonymous, Backend, Caller, TokenHolder, User
+from facedown_service.table.callers import Account, Admin, Anonymous, Caller, TokenHolder, User
 from facedown_service.table.ids import hash_token
 
 _USER_ID = re.compile(f"[!-~]{{1,{limits.USER_ID_LENGTH}}}")
@@ -48,7 +48,7 @@ class Auth:
 
     def require_api_key(self, caller: Caller) -> bytes:
         """Returns the key's hash, or no bytes for a backend or on a server without keys."""
-        if not self._api_keys or isinstance(caller, Backend):
+        if not self._api_keys or caller.has_admin_key:
             return b""
         if isinstance(caller, TokenHolder) and _is_among(caller.token_hash, self._api_keys):
             return caller.token_hash
@@ -59,12 +59,12 @@ def is_user_id(text: str) -> bool:
     return _USER_ID.fullmatch(text) is not None
 
 
-def _read_acting_as(header: str) -> Backend:
+def _read_acting_as(header: str) -> Account:
     if header == "admin":
         return Admin()
     kind, _, user_id = header.partition(":")
     if kind == "user" and is_user_id(user_id):
-        return User(user_id)
+        return User(id=user_id, has_admin_key=True)
     raise invalid_field(
         "facedown-as", f'must come with an admin key, as "admin" or as "user:" and {USER_ID_RULE}'
     )

@@ -8,6 +8,7 @@ from facedown_service.api.rate_limits import RateLimits
 from facedown_service.base.clock import Clock
 from facedown_service.base.config import Config
 from facedown_service.base.errors import ApiError, Reason
+from facedown_service.runtime.bot_threads import BotThreads
 from facedown_service.runtime.lists import Lists
 from facedown_service.runtime.pacing import LongReads
 from facedown_service.runtime.repository import Repository
@@ -28,7 +29,8 @@ class Context:
         self.lists = Lists(store, games, clock)
         self.long_reads = LongReads(config.limits)
         self.feeds = Feeds(store, self.repository, config.limits, clock)
-        self._scheduler = Scheduler(store, self.repository, clock)
+        self.bot_threads = BotThreads()
+        self._scheduler = Scheduler(store, self.repository, self.bot_threads, clock)
         self.repository.listeners += [self.feeds, self._scheduler]
 
     async def run(self) -> None:

@@ -58,10 +58,10 @@ async def list_events(
     response, narrator = api.ListEventsResponse(), narrator_for(table.game, language)
     async with aclosing(_entries(context, table, request.after_version)) as entries:
         async for entry in entries:
-            response.events.extend(map(_parse_event, events.seen_by(seat, entry, table.names, narrator)))
-            if len(response.events) >= page_size and entry.version < table.version:
-                response.next_after_version = entry.version
+            if len(response.events) >= page_size and not entry.hidden:
+                response.next_after_version = entry.version - 1
                 break
+            response.events.extend(map(_parse_event, events.seen_by(seat, entry, table.names, narrator)))
     return response
 
 
@@ -73,14 +73,16 @@ async def get_replay(
     match = require_finished(table, "see the replay")
 
     response, narrator = api.GetReplayResponse(), narrator_for(table.game, language)
-    replay = response.replay
+    replay, told = response.replay, 0
     replay.table.CopyFrom(Rendering(table).message(ONLOOKER, "").table)
     replay.seed, replay.rules_version = match.seed, match.rules_version
     if table.rig is not None:
         replay.rig.CopyFrom(table.rig)
     async with aclosing(_entries(context, table, after=0)) as entries:
         async for entry in entries:
-            replay.events.extend(map(_parse_event, events.unhidden(entry, table.names, narrator)))
+            told = told if entry.hidden else 0
+            replay.events.extend(map(_parse_event, events.unhidden(entry, told, table.names, narrator)))
+            told += len(entry.events)
             for move in entry.moves:
                 action = replay.moves.add(version=entry.version, seat=move.seat, by=_MOVERS[move.by]).action
                 envelope.unwrap(action, match.game).MergeFromString(move.action)
@@ -92,5 +94,9 @@ async def _entries(context: Context, table: Table, after: int) -> AsyncGenerator
     async with context.long_reads.of(table.id) if table.version - after > SHORT_READ else nullcontext():
         async for entry in context.repository.history(table, after):
             yield entry
-            if (entry.version - after) % SHORT_READ == 0 and entry.version < table.version:
+            if (
+                (entry.version - after) % SHORT_READ == 0
+                and entry.version < table.version
+                and not entry.hidden
+            ):
                 await context.long_reads.give_way()

@@ -3,6 +3,8 @@
 import copy
 from collections.abc import Awaitable, Callable
 
+from msgspec import structs
+
 from facedown.v1 import table_pb2
 from facedown.v1 import table_service_pb2 as api
 from facedown_service.api.context import Context
@@ -13,7 +15,7 @@ from facedown_service.base.errors import ApiError, Reason, invalid_field
 from facedown_service.base.shards import shard_of
 from facedown_service.runtime.idempotency import Repeat, RequestId
 from facedown_service.table import seating
-from facedown_service.table.callers import SERVER, Admin, Backend, Caller, TokenHolder, User
+from facedown_service.table.callers import SERVER, Account, Admin, Caller, TokenHolder, User
 from facedown_service.table.draft import Draft
 from facedown_service.table.ids import check_table_id, hash_token, new_token, random_shard, read_join_code
 from facedown_service.table.model import Origin
@@ -49,7 +51,7 @@ async def join_table(
     context: Context, caller: Caller, request: api.JoinTableRequest
 ) -> api.JoinTableResponse:
     language = read_language(request.language)
-    if request.spectate and isinstance(caller, Backend):
+    if request.spectate and caller.has_admin_key:
         raise invalid_field(
             "spectate", 'is not for an admin key: "facedown-as: admin" sees all that is public'
         )
@@ -101,7 +103,7 @@ async def admit(
         loaded = await context.repository.load(repeat.table_id, _admitted(caller, token))
         rendering = Rendering(loaded.table)
     view = rendering.message_for(_admitted(caller, token), language)
-    return "" if isinstance(caller, Backend) else token, view
+    return "" if isinstance(caller, Account) else token, view
 
 
 def read_player_name(
@@ -113,18 +115,18 @@ def read_player_name(
 
 
 def origin_of(caller: Caller) -> Origin:
-    if isinstance(caller, Backend):
+    if caller.has_admin_key:
         return Origin.ADMIN if isinstance(caller, Admin) else Origin.USER
     return Origin.PERSON
 
 
 def newcomer(caller: Caller) -> Caller:
     """In whose name a table is loaded for a caller who asks for a seat. Only a user can be known there."""
-    return User(caller.id, joining=True) if isinstance(caller, User) else SERVER
+    return structs.replace(caller, joining=True) if isinstance(caller, User) else SERVER
 
 
 def _admitted(caller: Caller, token: str) -> Caller:
-    return caller if isinstance(caller, Backend) else TokenHolder(hash_token(token), address="")
+    return caller if isinstance(caller, Account) else TokenHolder(hash_token(token), address="")
 
 
 def _read_code(caller: Caller, request: api.JoinTableRequest) -> str | None:

@@ -56,8 +56,10 @@ async def get_hint(context: Context, caller: Caller, request: api.GetHintRequest
 
     hint = envelope.wrap(table_pb2.Hint, match.game, match.game.beliefs(match.observe(viewer.seat)))
     if decision := table.decision_of(viewer.seat):
+        seat, rng = viewer.seat, autoplay.rng_for(match, decision)
+        suggested = await context.bot_threads.deduce(f"hints/{table.id}", match, seat, rng)
         try:
-            choice = match.offered(viewer.seat, autoplay.suggestion(match, decision).action)
+            choice = await context.repository.run_game(table, lambda: match.offered(seat, suggested.action))
         except IllegalAction as error:
             raise GameUnavailable(f"The bot of {table.game_id} gave an illegal answer.") from error
         hint.suggestion.CopyFrom(Rendering(table).choice(viewer, choice, language))
@@ -70,7 +72,7 @@ async def expire_deadline(
     def expire(draft: Draft, viewer: Viewer) -> None:
         context.require_sandbox("expires deadlines on request")
         viewer.require_host("expire the deadline")
-        autoplay.expire(draft, require_playing(draft.table, "expire the deadline"))
+        autoplay.expire(draft, require_playing(draft.table, "expire the deadline"), {})
 
     await context.repository.update(request.table_id, caller, expire)
     return api.ExpireDeadlineResponse()

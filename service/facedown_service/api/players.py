@@ -9,10 +9,10 @@ from facedown_service.api.validation import read_chat, read_language, read_name
 from facedown_service.base import limits
 from facedown_service.base.errors import ApiError, Reason, invalid_field
 from facedown_service.runtime.repository import Command, Repository
-from facedown_service.table import budgets, chat, players, seating
+from facedown_service.table import budgets, chat, decisions, players, seating
 from facedown_service.table.callers import Admin, Caller
 from facedown_service.table.draft import Draft
-from facedown_service.table.permissions import Viewer, require_host_or_away, require_unmuted
+from facedown_service.table.permissions import Viewer, is_away, require_host_or_away, require_unmuted
 
 _NOT_AT_TABLE = (Reason.TABLE_NOT_FOUND, Reason.PLAYER_NOT_FOUND, Reason.REMOVED_FROM_TABLE, Reason.BAD_TOKEN)
 
@@ -37,14 +37,16 @@ async def set_autopilot(
     def switch(draft: Draft, viewer: Viewer) -> None:
         if request.player_id in ("", viewer.player_id):
             viewer.require_seat("go on autopilot")
-            seat, budget = viewer.seat, budgets.AUTOPILOT
+            seat, budget, deferred = viewer.seat, budgets.AUTOPILOT, False
         else:
             viewer.require_member("set autopilot")
             seat, budget = seating.seat_of(draft.table, request.player_id), budgets.TAKEOVERS
             require_host_or_away(
                 draft, viewer, request.player_id, "set autopilot for a player who is not away"
             )
-        players.set_autopilot(draft, seat, request.enabled)
+            # Whoever did this to each seat in turn would see for whom a secret question waits.
+            deferred = decisions.in_secret(draft.table) and not is_away(draft, request.player_id)
+        players.set_autopilot(draft, seat, request.enabled, deferred=deferred)
         if request.enabled and draft.table.started_at:
             budgets.spend(draft, budget, viewer.player_id)
         elif request.enabled:

@@ -6,7 +6,7 @@ from facedown_service.base.config import Config
 from facedown_service.base.errors import ApiError, Reason
 from facedown_service.store.contract import Store
 from facedown_service.store.timing import timed
-from facedown_service.table.callers import Anonymous, Caller, TokenHolder
+from facedown_service.table.callers import Admin, Caller, Server, User
 
 _WINDOW_MS = 60_000
 
@@ -24,9 +24,9 @@ class RateLimits:
         await self._count("wrong join codes", caller, self._config.limits.wrong_codes_per_minute, hit=wrong)
 
     async def _count(self, what: str, caller: Caller, most: int, *, hit: bool) -> None:
-        if self._config.sandbox or not isinstance(caller, Anonymous | TokenHolder):
+        if self._config.sandbox or caller.has_admin_key or isinstance(caller, Admin | Server):
             return
-        key = f"{what}/{_client(caller.address)}"
+        key = f"{what}/user/{caller.id}" if isinstance(caller, User) else f"{what}/{_client(caller.address)}"
         total, left_ms = await timed("count", self._store.count(key, int(hit), _WINDOW_MS))
         if total - int(hit) >= most:
             message = f"Too many {what} from this address: the limit is {most} a minute."

@@ -1,4 +1,4 @@
-"""A table's record in format 1, which is read and never written. Entries and receipts have not changed."""
+"""A table's record in format 1, which is read and never written. It is upgraded to format 2."""
 
 from facedown.v1 import table_pb2
 from facedown_engine import Match, SeatNumber, seed_hash

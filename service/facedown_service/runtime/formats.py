@@ -9,9 +9,9 @@ from facedown_engine import Catalog, Match
 from facedown_service.base.effects import REVISION_BYTES
 from facedown_service.base.errors import ApiError, Reason
 from facedown_service.runtime import format_1
-from facedown_service.table.model import Entry, KeptRequest, Table
+from facedown_service.table.model import Entry, KeptRequest, Table, stamp_of
 
-FORMAT = 2
+FORMAT = 3
 
 
 def _serialize(message: Message) -> bytes:
@@ -41,6 +41,8 @@ def unpack_table(record: bytes, games: Catalog, *, with_match: bool = True) -> T
         table = format_1.upgrade(old, saved_match)
     else:
         table, saved_match = _decode_table(_body(record))
+    if record[0] < 3:  # Every commit made a version.
+        table = structs.replace(table, stamp=stamp_of(table.revision))
     game = games.find(table.game_id, table.rules_version)
     match = Match.load(saved_match, game) if game and saved_match and with_match else None
     return structs.replace(table, loaded_game=game, loaded_match=match)

@@ -14,7 +14,7 @@ from facedown_service.base.errors import ApiError, Reason, invalid_field
 from facedown_service.base.shards import shard_for
 from facedown_service.runtime.formats import pack_receipt, unpack_receipt
 from facedown_service.store.contract import Receipt
-from facedown_service.table.callers import Backend, Caller
+from facedown_service.table.callers import Account, Caller
 from facedown_service.table.ids import token_from
 from facedown_service.table.model import KeptRequest
 from facedown_service.table.permissions import standing_key
@@ -59,11 +59,9 @@ class RequestId:
         """
         if not request.request_id:
             return None
-        if isinstance(caller, Backend):
-            return cls(
-                request, _read_backends_id(request.request_id), standing_key(caller) or b"admin", shard
-            )
-        return cls(request, _read_uuid(request.request_id), key_hash, shard)
+        read = _read_backends_id if caller.has_admin_key else _read_uuid
+        scope = (standing_key(caller) or b"admin") if isinstance(caller, Account) else key_hash
+        return cls(request, read(request.request_id), scope, shard)
 
     @property
     def token(self) -> str:

@@ -4,23 +4,26 @@ import asyncio
 import logging
 import random
 import time
-from collections import OrderedDict
 from collections.abc import AsyncIterator, Callable, Mapping, Sequence
-from typing import Protocol
+from contextlib import suppress
+from functools import partial
+from typing import Protocol, TypeVar
 from weakref import WeakValueDictionary
 
 from msgspec import Struct
 
 from facedown.v1 import table_service_pb2 as api
-from facedown_engine import Catalog
+from facedown_engine import Catalog, GameUnavailable
 from facedown_service.base import metrics
 from facedown_service.base.clock import Clock
 from facedown_service.base.effects import AdmitSpectator
 from facedown_service.base.errors import ApiError, Reason, table_not_found
 from facedown_service.base.limits import KEPT_FOR_MS
 from facedown_service.base.shards import shard_of
-from facedown_service.runtime.formats import unpack_entry, unpack_table
+from facedown_service.runtime.formats import FORMAT, unpack_entry, unpack_table
+from facedown_service.runtime.game_time import GameTime
 from facedown_service.runtime.idempotency import Repeat, RequestId
+from facedown_service.runtime.table_cache import TableCache
 from facedown_service.runtime.writes import write_of
 from facedown_service.store.contract import Outcome, Receipt, Store, StoreUnavailable, Write
 from facedown_service.store.timing import timed
@@ -28,13 +31,16 @@ from facedown_service.table import standings
 from facedown_service.table.callers import SERVER, Caller
 from facedown_service.table.draft import Draft
 from facedown_service.table.ids import check_table_id
-from facedown_service.table.model import Entry, Table, stamp
+from facedown_service.table.model import Entry, Table
 from facedown_service.table.permissions import Viewer, identify, member, standing_key
 from facedown_service.views.rendering import Rendering
 
-CACHED_TABLES = 4096
+T = TypeVar("T")
+
 LOG_PAGE = 100
 RESEND_WITHIN_SECONDS = 0.5
+HIDDEN_RECEIPT_MS = 30_000
+"""Long enough for a commit that is sent again."""
 PATIENCE_SECONDS = 3
 """How long a command may wait for its turn at a busy table."""
 
@@ -68,7 +74,8 @@ class Repository:
         self._store = store
         self._games = games
         self._clock = clock
-        self._cache: OrderedDict[str, Table] = OrderedDict()
+        self._cache = TableCache()
+        self._game_time = GameTime(clock)
         self._locks: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
         self.listeners: list[CommitListener] = []
         self.in_flight: set[bytes] = set()
@@ -81,12 +88,14 @@ class Repository:
         request = self._store.load(table_id, token_hash=token_hash, log_after=log_after, log_limit=log_limit)
         stored = await timed("load", request)
         if stored is None:
-            self._cache.pop(table_id, None)
+            self._cache.drop(table_id)
             raise table_not_found()
         table = self._cache.get(table_id)
         if table is None or table.revision != stored.revision:
-            table = unpack_table(stored.record, self._games)
-            self._remember(table)
+            table = self._unpack(stored.record, earlier=table)
+        if stored.record[0] < FORMAT and (match := table.loaded_match) and match.game.plugin:
+            with suppress(GameUnavailable):  # The table can still be deleted.
+                await self.run_game(table, lambda: match.questions)
         standing = stored.standing
         if table.line and not (standing or member(table, caller)):
             found = await timed("find", self._store.find_standing(table.line.first_id, token_hash))
@@ -95,8 +104,9 @@ class Repository:
         return Loaded(table, viewer, stored.presence, [unpack_entry(data) for data in stored.log])
 
     async def history(self, table: Table, after: int) -> AsyncIterator[Entry]:
-        """The entries after a version, up to the table's own, all of one line of descent."""
+        """Each commit of the versions after this one, hidden ones too, up to the table's own."""
         last: Entry | None = None
+        wanted = after < table.version
         while after < table.version:
             loaded = await self.load(
                 table.id, SERVER, log_after=after, log_limit=min(LOG_PAGE, table.version - after)
@@ -105,11 +115,18 @@ class Repository:
                 raise _lost_writes()
             for entry in loaded.entries:
                 follows = last is None or entry.parent_stamp == last.stamp
-                if not follows or (entry.version == table.version and entry.stamp != stamp(table.revision)):
+                if not follows or (entry.version == table.version and entry.stamp != table.stamp):
                     raise _lost_writes()
-                yield entry
+                for commit in (*entry.hidden_before, entry) if last else (entry,):
+                    yield commit
                 last = entry
             after += len(loaded.entries)
+        for commit in table.hidden if wanted else ():
+            yield commit
+
+    async def run_game(self, table: Table, work: Callable[[], T]) -> T:
+        """For work beside a command that may need a plug-in game's function."""
+        return await self._game_time.run(table.id, work, time.monotonic() + PATIENCE_SECONDS)
 
     async def find_table(self, join_code: str) -> str | None:
         return await timed("find", self._store.find_table(join_code))
@@ -128,7 +145,7 @@ class Repository:
     async def dry_run(self, table_id: str, caller: Caller, command: Command) -> Table:
         """Raises what the command would, and returns the table unchanged."""
         loaded = await self.load(table_id, caller)
-        command(Draft(loaded.table, self._clock.now(), loaded.presence), loaded.viewer)
+        await self._draft(loaded, command, time.monotonic() + PATIENCE_SECONDS)
         return loaded.table
 
     def lock(self, name: str) -> asyncio.Lock:
@@ -138,17 +155,16 @@ class Repository:
     async def update(
         self, table_id: str, caller: Caller, command: Command, request_id: RequestId | None = None
     ) -> Rendering:
-        """Applies a command, which may run more than once. If it made a version, the result has its entry."""
+        """Applies a command, perhaps more than once. If it changed the table, the result has its entry."""
         give_up_at = time.monotonic() + PATIENCE_SECONDS
         async with self.lock(table_id):
             conflicts = 0
-            draft = self._apply_to_cached(table_id, caller, command)
+            draft = await self._draft_from_the_cache(table_id, caller, command, give_up_at)
             while time.monotonic() < give_up_at:
                 if draft is None:
                     loaded = await self.load(table_id, caller)
                     await self.raise_if_repeat(request_id)
-                    draft = Draft(loaded.table, self._clock.now(), loaded.presence)
-                    _apply(command, draft, loaded.viewer)
+                    draft = await self._draft(loaded, command, give_up_at)
                     if draft.idle and request_id is None:  # A request id is recorded even so.
                         return Rendering(draft.table)
                 if rendering := await self._commit(draft, request_id):
@@ -170,23 +186,42 @@ class Repository:
         except Repeat:
             return Rendering((await self.load(request.table_id, caller)).table)
 
-    def _apply_to_cached(self, table_id: str, caller: Caller, command: Command) -> Draft | None:
+    async def _draft_from_the_cache(
+        self, table_id: str, caller: Caller, command: Command, give_up_at: float
+    ) -> Draft | None:
         """Only a commit checks the cache, so whatever would not commit is judged again on a fresh load."""
         table = self._cache.get(table_id)
         if table is None or (viewer := member(table, caller)) is None:
             return None
-        draft = Draft(table, self._clock.now())
+        apply = partial(self._apply, command, table, viewer, None)
         try:
-            _apply(command, draft, viewer)
+            draft = await self._game_time.run(table_id, apply, give_up_at) if _is_plugin(table) else apply()
         except ApiError:
             return None
         return None if draft.idle or draft.erased else draft
+
+    async def _draft(self, loaded: Loaded, command: Command, give_up_at: float) -> Draft:
+        apply = partial(self._apply, command, loaded.table, loaded.viewer, loaded.presence)
+        return await self._game_time.run(loaded.table.id, apply, give_up_at)
+
+    def _apply(
+        self, command: Command, table: Table, viewer: Viewer, presence: Mapping[str, int] | None
+    ) -> Draft:
+        draft = Draft(table, self._clock.now(), presence)
+        command(draft, viewer)
+        if viewer.seat and draft.table is not table and draft.known_to is None:
+            draft.note_activity(viewer.player_id)
+        return draft
 
     async def _commit(self, draft: Draft, request_id: RequestId | None) -> Rendering | None:
         entry = draft.seal()
         write = write_of(draft, entry, self._keep_finished_ms)
         writes = [write, write_of(draft.rematch, draft.rematch.seal())] if draft.rematch else [write]
         receipt = request_id.receipt(write.table_id) if request_id else None
+        if entry and entry.hidden and not receipt:
+            receipt = Receipt(
+                shard_of(write.table_id) + draft.revision.hex(), draft.revision, HIDDEN_RECEIPT_MS
+            )
         self.in_flight.add(draft.revision)
         try:
             outcome = await self._send(writes, receipt)
@@ -200,9 +235,9 @@ class Repository:
 
         rendering = Rendering(draft.table, entry)
         if draft.erased:
-            self._cache.pop(write.table_id, None)
-        elif entry:
-            self._remember(draft.table)
+            self._cache.drop(write.table_id)
+        elif write.version:
+            self._remember(draft.table, write.version.record)
             for listener in self.listeners:
                 listener.committed(rendering)
         _report(draft)
@@ -218,20 +253,23 @@ class Repository:
                 raise
             return await timed("commit", self._store.commit(writes, receipt))
 
-    def _remember(self, table: Table) -> None:
-        if table.started_at and not table.decisions:
-            self._cache.pop(table.id, None)  # Finished tables would fill the cache, and seldom change.
-            return
-        self._cache[table.id] = table
-        self._cache.move_to_end(table.id)
-        if len(self._cache) > CACHED_TABLES:
-            self._cache.popitem(last=False)
+    def _unpack(self, record: bytes, earlier: Table | None) -> Table:
+        table = unpack_table(record, self._games)
+        if table.loaded_match and earlier and earlier.loaded_match:
+            table.loaded_match.take_over(earlier.loaded_match)
+        self._remember(table, record)
+        return table
+
+    def _remember(self, table: Table, record: bytes) -> None:
+        """Finished tables would fill the cache, and seldom change. One of an older format is slow to open."""
+        if table.started_at and not table.decisions and record[0] == FORMAT:
+            self._cache.drop(table.id)
+        else:
+            self._cache.put(table, len(record))
 
 
-def _apply(command: Command, draft: Draft, viewer: Viewer) -> None:
-    command(draft, viewer)
-    if viewer.seat and draft.table is not draft.base:
-        draft.note_activity(viewer.player_id)
+def _is_plugin(table: Table) -> bool:
+    return table.loaded_game is not None and table.loaded_game.plugin
 
 
 def _lost_writes() -> ApiError:

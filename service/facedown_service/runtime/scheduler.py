@@ -7,22 +7,25 @@ A row is claimed a second before its turn: the answer is chosen then, and played
 import asyncio
 import logging
 import random
-from contextlib import suppress
+from contextlib import nullcontext, suppress
+from typing import Any
 
-from facedown_engine import GameUnavailable
+from facedown_engine import Choice, GameUnavailable, Match
 from facedown_service.base import metrics
 from facedown_service.base.clock import Clock, Timer
 from facedown_service.base.errors import ApiError, Reason
 from facedown_service.base.shards import SHARDS, shard_of
+from facedown_service.runtime.bot_threads import BotThreads
 from facedown_service.runtime.pacing import Pacer
 from facedown_service.runtime.repository import Repository
+from facedown_service.runtime.strikes import OVERDUE_MS, Strikes, StruckOut
 from facedown_service.store.contract import CLOCK_GAP_MS, Store, StoreUnavailable
 from facedown_service.store.timing import timed
 from facedown_service.table import autoplay
 from facedown_service.table.auto_start import start_if_due
 from facedown_service.table.callers import SERVER
 from facedown_service.table.draft import THINK_AHEAD_MS, Draft
-from facedown_service.table.model import Table
+from facedown_service.table.model import Decision, Table
 from facedown_service.table.permissions import Viewer
 from facedown_service.views.rendering import Rendering
 
@@ -76,10 +79,15 @@ class _Claim:
         self.chosen: autoplay.Chosen = {}
         self.outage_ended_at = 0
         self.needs_look = True
+        self.busy = False
+        """It is waiting for a bot or for its turn to run, which can outlast its lease."""
+        self.renewed = False
+        self.suspect: bool | None = None
+        """It was overdue when it was claimed: see `strikes`."""
 
 
 class Scheduler:
-    def __init__(self, store: Store, repository: Repository, clock: Clock) -> None:
+    def __init__(self, store: Store, repository: Repository, bot_threads: BotThreads, clock: Clock) -> None:
         self._clock = clock
         self._store = store
         self._repository = repository
@@ -87,6 +95,8 @@ class Scheduler:
         self._claims: dict[str, _Claim] = {}
         self._tasks: set[asyncio.Task[None]] = set()
         self._bots = Pacer()
+        self._bot_threads = bot_threads
+        self._strikes = Strikes(store)
         self._quiet_until = 0.0
         self._started = clock.monotonic()
 
@@ -96,7 +106,7 @@ class Scheduler:
 
     async def run(self) -> None:
         try:
-            await asyncio.gather(*map(self._serve, SHARDS))
+            await asyncio.gather(*map(self._serve, SHARDS), self._renew_leases())
         finally:
             for task in self._tasks:
                 task.cancel()
@@ -115,6 +125,16 @@ class Scheduler:
             # All shards poll on the same tick, so that their requests travel together.
             alarm.set((self._clock.now() // POLL_MS + 1) * POLL_MS)
             await alarm.wait()
+
+    async def _renew_leases(self) -> None:
+        """So that another replica claims a slow turn only if this one has died or stalled."""
+        busy: set[_Claim] = set()
+        while True:
+            await self._clock.sleep(POLL_MS / 2000)
+            were_busy, busy = busy, {claim for claim in self._claims.values() if claim.busy}
+            for claim in busy & were_busy:
+                claim.renewed = True
+            await asyncio.gather(*(self._postpone(claim.table_id, LEASE_MS) for claim in busy & were_busy))
 
     async def _look(self, shard: str, alarm: _Alarm) -> None:
         """Waits for no turn, so that no deadline is stuck behind another table's bots."""
@@ -149,6 +169,12 @@ class Scheduler:
                     await self._store.drop_due(table_id)
         except StoreUnavailable:
             pass  # The row comes due again when its lease ends.
+        except StruckOut as struck:
+            metrics.DUE_FAILURES.inc()
+            log.error(
+                "A turn has killed or stalled three replicas, and is put off", extra={"table": table_id}
+            )
+            await self._postpone(table_id, struck.wait_ms)
         except GameUnavailable as error:
             self._report_broken_game(table_id, error)
             await self._postpone(table_id, RETRY_BROKEN_GAME_MS)
@@ -163,16 +189,22 @@ class Scheduler:
         table = (await self._repository.load(claim.table_id, SERVER)).table
         outage_ended_at = self._outage_ended_at(claim, table)
         at = autoplay.turn_time(table, outage_ended_at)
-        if at is not None and at <= self._clock.now() + THINK_AHEAD_MS:
-            await self._choose(claim, table, at + THINK_AHEAD_MS)
-            while self._clock.now() < at:
-                if claim.needs_look:
-                    return
-                claim.alarm.set(at)
-                await claim.alarm.wait()
-            if autoplay.has_bot_turn(table):
-                await self._bots.give_way()
-        await self._fire(claim, table.revision, outage_ended_at)
+        if claim.suspect is None:
+            claim.suspect = at is not None and at + OVERDUE_MS < self._clock.now() and table.game.plugin
+        claim.busy = True
+        async with self._strikes.at_stake(table) if claim.suspect else nullcontext():
+            if at is not None and at <= self._clock.now() + THINK_AHEAD_MS:
+                await self._choose(claim, table, at + THINK_AHEAD_MS)
+                claim.busy = False
+                while self._clock.now() < at:
+                    if claim.needs_look:
+                        return
+                    claim.alarm.set(at)
+                    await claim.alarm.wait()
+                if autoplay.has_bot_turn(table):
+                    await self._bots.give_way()
+            claim.busy = False
+            await self._fire(claim, table.revision, outage_ended_at)
 
     def _outage_ended_at(self, claim: _Claim, table: Table) -> int:
         """A turn that was long overdue when this replica started has had an outage of its own.
@@ -193,7 +225,17 @@ class Scheduler:
             if table.match and decision not in claim.chosen:
                 if decision.bot_at is not None:
                     await self._bots.give_way()
-                claim.chosen[decision] = autoplay.choose(table, table.match, decision)
+                claim.chosen[decision] = await self._choice(table, table.match, decision)
+
+    async def _choice(self, table: Table, match: Match, decision: Decision) -> Choice[Any]:
+        if not autoplay.deduces(table, decision):
+            return autoplay.choose_at_once(match, decision)
+        try:
+            return await self._bot_threads.deduce(
+                table.id, match, decision.seat, autoplay.rng_for(match, decision)
+            )
+        except Exception:
+            return autoplay.in_place_of_a_failed_bot(table, match, decision)
 
     async def _fire(self, claim: _Claim, revision: bytes, outage_ended_at: int) -> None:
         at = None
@@ -201,8 +243,10 @@ class Scheduler:
         def take_turn(draft: Draft, _: Viewer) -> None:
             nonlocal at
             autoplay.undo_clock_error(draft)
+            if draft.table is not draft.base:
+                return  # That is public, and the turn may be a hidden change.
             at = autoplay.turn_time(draft.table, outage_ended_at)
-            if draft.table.revision != revision and (at is None or at > draft.now):
+            if draft.table.revision != revision and (at is None or at > draft.now) and not claim.renewed:
                 return  # Whoever has changed the table has set its row, and may have claimed it.
             if draft.table.started_at:
                 autoplay.take_due_turn(draft, outage_ended_at, claim.chosen)
@@ -213,7 +257,7 @@ class Scheduler:
         if (entry := rendering.entry) and at and at <= entry.time:
             if entry.time > outage_ended_at + autoplay.HOLD_OFF_MS + POLL_MS:
                 metrics.DUE_LAG.observe((entry.time - at) / 1000)
-            claim.needs_look |= any(decision in claim.chosen for decision in rendering.table.decisions)
+            claim.needs_look |= any(decision in claim.chosen for decision in rendering.table.unanswered)
 
     async def _postpone(self, table_id: str, wait_ms: int) -> None:
         with suppress(StoreUnavailable):

@@ -22,6 +22,11 @@ def write_of(draft: Draft, entry: Entry | None, keep_finished_ms: int = KEPT_FOR
         return Write(base.id, expected, base.join_code, effects=tuple(_effects_of_erasing(draft)))
     if entry is None:
         return Write(table.id, expected, table.join_code, draft.due_at, effects=tuple(draft.effects))
+    record, logged = pack_table(table), pack_entry(table.revision, entry)
+    if entry.hidden:
+        expires_at = _expiry(table, table.changed_at, keep_finished_ms)
+        version = Version(None, table.revision, record, logged, expires_at)
+        return Write(table.id, expected, table.join_code, draft.due_at, version, tuple(draft.effects))
 
     # An expiry never moves back because a clock did.
     expires_at = _expiry(table, max(table.changed_at, base.changed_at), keep_finished_ms)
@@ -44,7 +49,6 @@ def write_of(draft: Draft, entry: Entry | None, keep_finished_ms: int = KEPT_FOR
         finishes = table.status == TABLE_STATUS_FINISHED != base.status
         if finishes or not table.settings.webhooks.results_only:
             effects.append(OweWebhook(draft.now, draft.now + KEPT_FOR_MS))
-    record, logged = pack_table(table), pack_entry(table.revision, entry)
     version = Version(table.version, table.revision, record, logged, expires_at)
     return Write(table.id, expected, table.join_code, draft.due_at, version, tuple(effects))
 

@@ -52,9 +52,10 @@ class Stored(Struct, frozen=True):
 
 
 class Version(Struct, frozen=True):
-    """A table's next version."""
+    """A table's next record."""
 
-    number: int
+    number: int | None
+    """None for a hidden change, which joins no log. Only a receipt can then show that it was made."""
     revision: bytes
     """Random, and `REVISION_BYTES` long."""
     record: bytes

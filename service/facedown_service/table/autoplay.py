@@ -9,17 +9,18 @@ from typing import Any, TypeAlias
 from msgspec import structs
 
 from facedown.v1 import table_pb2
-from facedown_engine import Choice, Match, Rng, clock, deductive_bot, random_bot
+from facedown_engine import Choice, IllegalAction, Match, Rng, clock, random_bot
 from facedown_service.base import metrics
 from facedown_service.table import turns
 from facedown_service.table.draft import Draft
-from facedown_service.table.model import Decision, Mover, Table
+from facedown_service.table.model import Decision, LoggedEvent, Mover, Table
 
 HOLD_OFF_MS = 30_000
 CLOCK_ERROR_MS = 5_000
 """A table that last changed further ahead than this did so under a wrong clock."""
 
 Chosen: TypeAlias = dict[Decision, Choice[Any]]
+"""Made ahead of time. A decision that is withdrawn takes its choice with it."""
 
 log = logging.getLogger(__name__)
 
@@ -33,53 +34,61 @@ def turn_time(table: Table, outage_ended_at: int) -> int | None:
 
 
 def has_bot_turn(table: Table) -> bool:
-    return any(decision.bot_at is not None for decision in table.decisions)
+    return any(decision.bot_at is not None for decision in table.unanswered)
 
 
 def due_by(table: Table, time: int) -> list[Decision]:
     """The decisions that a bot or the clock will have answered by then."""
-    return [d for d in table.decisions if (due_at := d.bot_at or table.deadline) and due_at <= time]
+    return [d for d in table.unanswered if (due_at := d.bot_at or table.deadline) and due_at <= time]
 
 
-def choose(table: Table, match: Match, decision: Decision) -> Choice[Any]:
-    """As the seat's bot does, or the clock if it has none."""
-    seat = decision.seat
-    if decision.bot_at is None:
-        return clock(match, seat, _rng(match, decision))
-    if table.players[seat - 1].bot == table_pb2.BOT_LEVEL_RANDOM:
-        return random_bot(match, seat, _rng(match, decision))
-    try:
-        return match.offered(seat, suggestion(match, decision).action)
-    except Exception:
-        choice = clock(match, seat, _rng(match, decision))  # This raises if it is the game that is broken.
-        metrics.DUE_FAILURES.inc()
-        log.exception("A bot failed, so the clock's choice was played", extra={"table": table.id})
-        return choice
+def deduces(table: Table, decision: Decision) -> bool:
+    """Whether the game's own bot answers it, which takes thought."""
+    return decision.bot_at is not None and table.players[decision.seat - 1].bot != table_pb2.BOT_LEVEL_RANDOM
 
 
-def suggestion(match: Match, decision: Decision) -> Choice[Any]:
-    return deductive_bot(match, decision.seat, _rng(match, decision))
+def choose_at_once(match: Match, decision: Decision) -> Choice[Any]:
+    """As a random bot does, or the clock."""
+    return (clock if decision.bot_at is None else random_bot)(match, decision.seat, rng_for(match, decision))
 
 
-def take_due_turn(draft: Draft, outage_ended_at: int, chosen: Chosen | None = None) -> None:
-    """Makes the bot's move or the expiry that is due. If none is, puts the due-queue's row right."""
+def in_place_of_a_failed_bot(table: Table, match: Match, decision: Decision) -> Choice[Any]:
+    """Call it while the failure is being handled."""
+    metrics.DUE_FAILURES.inc()
+    log.exception("A bot failed, so the clock's choice was played", extra={"table": table.id})
+    return clock(match, decision.seat, rng_for(match, decision))
+
+
+def take_due_turn(draft: Draft, outage_ended_at: int, chosen: Chosen) -> None:
+    """Makes the bot's move or the expiry that is due. If none is ready, puts the due-queue's row right."""
     table, at = draft.table, turn_time(draft.table, outage_ended_at)
-    if table.match is None or at is None or at > draft.now:
+    match = table.match
+    if match is None or at is None or at > draft.now:
         draft.reschedule(at or 0)
-    elif decision := next((d for d in table.decisions if d.bot_at == at), None):
-        choice = (chosen or {}).get(decision) or choose(table, table.match, decision)
-        turns.move(draft, table.match, decision.seat, choice, Mover.BOT)
+    elif not (decision := next((d for d in table.unanswered if d.bot_at == at), None)):
+        expire(draft, match, chosen)
+    elif decision not in chosen:
+        draft.reschedule()
     else:
-        expire(draft, table.match, chosen)
+        try:
+            choice = match.offered(decision.seat, chosen[decision].action)
+        except IllegalAction:
+            choice = in_place_of_a_failed_bot(table, match, decision)
+        turns.move(draft, match, decision.seat, choice, Mover.BOT)
 
 
-def expire(draft: Draft, match: Match, chosen: Chosen | None = None) -> None:
+def expire(draft: Draft, match: Match, chosen: Chosen) -> None:
     """Decides every open decision as the clock does."""
-    for decision in draft.table.decisions:
+    for decision in draft.table.unanswered:
         if decision in draft.table.decisions:  # One seat's answer may have closed another's decision.
-            draft.tell(timed_out={"seat": decision.seat})
-            choice = (chosen or {}).get(decision) or clock(match, decision.seat, _rng(match, decision))
-            match = turns.move(draft, match, decision.seat, choice, Mover.CLOCK)
+            seat = decision.seat
+            body = table_pb2.TableEvent(
+                timed_out=table_pb2.TableEvent.TimedOut(seat=seat)
+            ).SerializeToString()
+            draft.events.append(LoggedEvent((seat,) if match.questions[seat].secret else (), body))
+            early = chosen.get(decision) if decision.bot_at is None else None
+            choice = early or clock(match, seat, rng_for(match, decision))
+            match = turns.move(draft, match, seat, choice, Mover.CLOCK, may_hide=False)
 
 
 def undo_clock_error(draft: Draft) -> None:
@@ -104,6 +113,6 @@ def undo_clock_error(draft: Draft) -> None:
     )
 
 
-def _rng(match: Match, decision: Decision) -> Rng:
+def rng_for(match: Match, decision: Decision) -> Rng:
     """A stream per decision, so that neither chat, hints nor the order of answers changes a game."""
     return Rng(match.seed, f"bots/{decision.moves_before}/{decision.seat}")

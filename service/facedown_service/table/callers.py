@@ -1,12 +1,16 @@
-"""Who is calling. Dispatch makes one of these from a request's credentials."""
+"""Who is calling, and with what right. Dispatch makes one of these from a request's credentials.
 
-from typing import TypeAlias
+The class says who they are. `has_admin_key` alone says whether a backend's privileges come with the call.
+"""
+
+from typing import ClassVar, TypeAlias
 
 from msgspec import Struct
 
 
 class Anonymous(Struct, frozen=True):
     address: str
+    has_admin_key: ClassVar[bool] = False
 
 
 class TokenHolder(Struct, frozen=True):
@@ -14,15 +18,18 @@ class TokenHolder(Struct, frozen=True):
 
     token_hash: bytes
     address: str
+    has_admin_key: ClassVar[bool] = False
 
     def __repr__(self) -> str:
         return "<TokenHolder>"
 
 
-class User(Struct, frozen=True):
-    """One of a backend's users, on the word of its admin key."""
+class User(Struct, frozen=True, kw_only=True):
+    """One of a backend's users."""
 
     id: str
+    has_admin_key: bool
+    """The backend itself is calling for them."""
     joining: bool = False
     """They are asking for a seat, so they need not have one yet."""
 
@@ -33,13 +40,17 @@ class User(Struct, frozen=True):
 class Admin(Struct, frozen=True):
     """A backend itself: a host without a seat at every table."""
 
+    has_admin_key: ClassVar[bool] = True
+
 
 class Server(Struct, frozen=True):
     """Acts unasked, as for a deadline, or for someone who has no token yet."""
 
+    has_admin_key: ClassVar[bool] = False
 
-Backend: TypeAlias = User | Admin
-"""Whoever has sent an admin key."""
-Caller: TypeAlias = Anonymous | TokenHolder | Backend | Server
+
+Account: TypeAlias = User | Admin
+"""Known at every table without a token of that table."""
+Caller: TypeAlias = Anonymous | TokenHolder | Account | Server
 
 SERVER = Server()

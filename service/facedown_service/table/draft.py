@@ -1,7 +1,7 @@
-"""A table's next version in the making. Nothing is real until the repository commits it."""
+"""A table's next commit in the making. Nothing is real until the repository commits it."""
 
 import secrets
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import Any
 
 from msgspec import structs
@@ -9,7 +9,7 @@ from msgspec import structs
 from facedown.v1 import table_pb2
 from facedown_engine import SeatNumber
 from facedown_service.base.effects import REVISION_BYTES, Effect, Erase
-from facedown_service.table.model import Entry, LoggedEvent, LoggedMove, Table, stamp
+from facedown_service.table.model import Entry, LoggedEvent, LoggedMove, Table, stamp_of
 
 THINK_AHEAD_MS = 1_000
 """A table's row in the due-queue comes this long before its turn, so that bots can think unseen."""
@@ -22,8 +22,10 @@ class Draft:
         self.presence = presence
         """None for a table from the cache."""
 
-        self.version = table.version + 1
         self.revision = secrets.token_bytes(REVISION_BYTES)
+        self.stamp = stamp_of(self.revision)
+        self.known_to: Collection[SeatNumber] | None = None
+        """Set by a rule whose whole change is hidden from all but these seats. It then makes no version."""
         self.events: list[LoggedEvent] = []
         self.moves: list[LoggedMove] = []
         self.asked: tuple[SeatNumber, ...] = ()
@@ -42,7 +44,7 @@ class Draft:
         self.change(players=tuple(players))
 
     def note_activity(self, player_id: str) -> None:
-        """The player has changed something."""
+        """The player has changed something that everyone may know of."""
         table, done = self.table, self.table.activity_of(player_id)
         if done.active_at != self.now and any(player.id == player_id for player in table.players):
             self.change(activity=table.activity | {player_id: structs.replace(done, active_at=self.now)})
@@ -55,6 +57,14 @@ class Draft:
     def reschedule(self, not_before: int = 0) -> None:
         """Has the table's row in the due-queue written, even if nothing else is."""
         self._rescheduled, self._not_before = True, not_before
+
+    def events_told(self, seat: SeatNumber) -> int:
+        """How many of this draft's version have reached a seat so far."""
+        return self._told_before(seat) + sum(event.reaches(seat) for event in self.events)
+
+    @property
+    def version(self) -> int:
+        return self.base.version + (self.known_to is None)
 
     @property
     def due_at(self) -> int | None:
@@ -71,10 +81,39 @@ class Draft:
         return self.table is self.base and not (self.effects or self._rescheduled)
 
     def seal(self) -> Entry | None:
-        """Ends the draft. If the table changed, it gets its new version, and this is what made it."""
-        if self.table is self.base or self.erased:
+        """Ends the draft. If the table changed, it gets its new revision, and this is what made it."""
+        base, table = self.base, self.table
+        if table is base or self.erased:
             return None
-        created_at = self.table.created_at or self.table.started_at or self.now
-        self.change(version=self.version, revision=self.revision, created_at=created_at, changed_at=self.now)
-        stamps = stamp(self.revision), stamp(self.base.revision)
-        return Entry(self.version, *stamps, self.now, tuple(self.events), tuple(self.moves), self.asked)
+        done = (
+            self.version,
+            self.stamp,
+            base.stamp,
+            self.now,
+            tuple(self.events),
+            tuple(self.moves),
+            self.asked,
+        )
+        if self.known_to is not None:
+            assert all(event.private_to for event in self.events), "A hidden change has no public event."
+            entry = Entry(*done, known_to={seat: self._told_before(seat) for seat in self.known_to})
+            self.change(revision=self.revision, hidden=(*base.hidden, entry))
+            return entry
+        self.change(
+            version=self.version,
+            revision=self.revision,
+            stamp=self.stamp,
+            audiences=tuple([event.private_to for event in self.events]),
+            hidden=(),
+            created_at=table.created_at or table.started_at or self.now,
+            changed_at=self.now,
+        )
+        return Entry(*done, base.hidden)
+
+    def _told_before(self, seat: SeatNumber) -> int:
+        if self.known_to is None:
+            return 0
+        for change in reversed(self.base.hidden):
+            if change.known_to and seat in change.known_to:
+                return change.known_to[seat] + sum(event.reaches(seat) for event in change.events)
+        return sum(not audience or seat in audience for audience in self.base.audiences)

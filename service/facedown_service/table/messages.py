@@ -4,7 +4,7 @@ from google.protobuf.timestamp_pb2 import Timestamp
 
 from facedown.v1 import table_pb2
 from facedown_engine import SeatNumber
-from facedown_service.table.model import LoggedEvent, Player, Table
+from facedown_service.table.model import Player, Table
 
 
 def set_time(timestamp: Timestamp, ms: int) -> None:
@@ -26,12 +26,3 @@ def player_message(player: Player, seat: SeatNumber, host_id: str | None) -> tab
         data=player.data,
         muted=player.muted or None,
     )
-
-
-def learned(event: LoggedEvent, version: int, time: int, index: int) -> bytes:
-    """A private event, as it is appended to `Table.learned`."""
-    viewer = table_pb2.Viewer()
-    told = viewer.learned.add(version=version, index=index, private_to=event.private_to)
-    told.MergeFromString(event.body)
-    set_time(told.time, time)
-    return viewer.SerializeToString(deterministic=True)

@@ -16,11 +16,8 @@ from facedown_service.table.names import isolated
 
 STAMP_BYTES = 4
 
-Position = tuple[int, str]
-"""A version and its stamp."""
 
-
-def stamp(revision: bytes) -> str:
+def stamp_of(revision: bytes) -> str:
     """The part of a revision that cursors and decision ids carry.
 
     After a failover a version's number can come round again with other content. Its stamp cannot.
@@ -53,6 +50,12 @@ class Player(Value, frozen=True):
         return bool(self.bot) or self.autopilot
 
 
+class Mover(IntEnum):
+    PERSON = 0
+    BOT = 1
+    CLOCK = 2
+
+
 class Decision(Value, frozen=True):
     id: str
     seat: SeatNumber
@@ -62,6 +65,10 @@ class Decision(Value, frozen=True):
     bot_at: int | None
     """When a bot answers it, if one plays the seat."""
     opened_at: int
+    answered_by: Mover | None = None
+    """A secret question keeps its decisions until it closes, and all that is public treats them alike."""
+    bot_delay: int = 0
+    """The table's, when it opened."""
 
 
 class Chat(Value, frozen=True):
@@ -119,6 +126,7 @@ class Table(Value, frozen=True):
     rig: table_pb2.Rig | None
     version: int = 0
     revision: bytes = b""
+    """New with each commit, a hidden change's too."""
     created_at: int = 0
     """0 for a table from format 1, until its next change."""
     changed_at: int = 0
@@ -150,13 +158,20 @@ class Table(Value, frozen=True):
     seed_hash: str = ""
     moves: int = 0
     decisions: tuple[Decision, ...] = ()
-    """Those that are open, by seat."""
+    """By seat."""
     deadline: int | None = None
     learned: tuple[bytes, ...] = ()
     """Per seat, a serialized `Viewer` with only `learned` set."""
     winners: tuple[SeatNumber, ...] = ()
     left_muted: tuple[bytes, ...] = ()
     """The hashes of users who left while muted, oldest first."""
+
+    stamp: str = ""
+    """That of the commit which made the version."""
+    audiences: tuple[tuple[SeatNumber, ...], ...] = ()
+    """Those of the version's events, from which a hidden one's index follows."""
+    hidden: tuple["Entry", ...] = ()
+    """The hidden changes under this version. The next version takes them into the log."""
 
     # These two stay last, and are not stored as fields. A replica that lacks the game has neither.
     loaded_game: Game[Any] | None = None
@@ -193,8 +208,9 @@ class Table(Value, frozen=True):
         return [seat for seat, player in enumerate(self.players, 1) if not (player.bot or player.left)]
 
     @property
-    def position(self) -> Position:
-        return self.version, stamp(self.revision)
+    def progress(self) -> tuple[int, int]:
+        """It grows with each commit. No viewer may be told it."""
+        return self.version, len(self.hidden)
 
     @property
     def status(self) -> table_pb2.TableStatus.ValueType:
@@ -205,23 +221,24 @@ class Table(Value, frozen=True):
     @property
     def due_at(self) -> int | None:
         """When the server next has something to do here unasked."""
-        times = [decision.bot_at for decision in self.decisions if decision.bot_at is not None]
+        times = [
+            decision.bot_at for decision in self.decisions if decision.bot_at and decision.answered_by is None
+        ]
         return min(times) if times else self.deadline or self.start_at
+
+    @property
+    def unanswered(self) -> list[Decision]:
+        return [decision for decision in self.decisions if decision.answered_by is None]
 
     def activity_of(self, player_id: str) -> Activity:
         return self.activity.get(player_id, _NO_ACTIVITY)
 
     def decision_of(self, seat: SeatNumber) -> Decision | None:
+        """One that is yet to be answered."""
         for decision in self.decisions:
-            if decision.seat == seat:
+            if decision.seat == seat and decision.answered_by is None:
                 return decision
         return None
-
-
-class Mover(IntEnum):
-    PERSON = 0
-    BOT = 1
-    CLOCK = 2
 
 
 class LoggedMove(Value, frozen=True):
@@ -242,8 +259,8 @@ class LoggedEvent(Value, frozen=True, omit_defaults=True):
         return not self.private_to or seat in self.private_to
 
 
-class Entry(Value, frozen=True):
-    """What made one version."""
+class Entry(Value, frozen=True, omit_defaults=True):
+    """What one commit did: it made a version, or a hidden change under the version that there was."""
 
     version: int
     stamp: str
@@ -253,6 +270,17 @@ class Entry(Value, frozen=True):
     moves: tuple[LoggedMove, ...]
     asked: tuple[SeatNumber, ...]
     """The seats whose decisions opened."""
+    hidden_before: tuple["Entry", ...] = ()
+    """The hidden changes under the version before."""
+    known_to: dict[SeatNumber, int] | None = None
+    """For a hidden change: who may know of it, each with how many of the version's events they have had."""
+
+    @property
+    def hidden(self) -> bool:
+        return self.known_to is not None
+
+    def is_known_to(self, seat: SeatNumber) -> bool:
+        return self.known_to is None or seat in self.known_to
 
 
 class KeptRequest(Value, frozen=True):

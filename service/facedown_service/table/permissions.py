@@ -6,7 +6,7 @@ from facedown.v1.table_pb2 import ADMISSION_CLOSED, Settings
 from facedown_engine import SPECTATOR, SeatNumber
 from facedown_service.base.effects import Standing
 from facedown_service.base.errors import ApiError, Reason
-from facedown_service.table.callers import Admin, Backend, Caller, Server, TokenHolder, User
+from facedown_service.table.callers import Admin, Caller, Server, TokenHolder, User
 from facedown_service.table.draft import Draft
 from facedown_service.table.ids import hash_user
 from facedown_service.table.model import SeatlessHost, Table
@@ -81,12 +81,14 @@ def require_admin(caller: Caller, doing: str) -> None:
 
 
 def require_admin_key(caller: Caller, doing: str) -> None:
-    if not isinstance(caller, Backend):
+    if not caller.has_admin_key:
         raise ApiError(Reason.ADMIN_ONLY, f"It takes an admin key to {doing}.")
 
 
 def require_open(table: Table, caller: Caller) -> None:
-    if table.settings.admission == ADMISSION_CLOSED and not isinstance(caller, User):
+    if table.settings.admission == ADMISSION_CLOSED and not (
+        isinstance(caller, User) and caller.has_admin_key
+    ):
         raise ApiError(Reason.TABLE_CLOSED, "This table's join code gives no seat: it is ADMISSION_CLOSED.")
 
 
@@ -107,13 +109,13 @@ def require_unmuted(table: Table, viewer: Viewer) -> None:
 
 def require_host_or_away(draft: Draft, viewer: Viewer, player_id: str | None, doing: str) -> None:
     """Any player may step in for one who is away."""
-    if not (player_id and _is_away(draft, player_id)):
+    if not (viewer.host or (player_id and is_away(draft, player_id))):
         viewer.require_host(doing)
 
 
-def _is_away(draft: Draft, player_id: str) -> bool:
+def is_away(draft: Draft, player_id: str) -> bool:
     if draft.presence is None:
-        return False  # A refusal is judged again on a fresh load, which has it.
+        raise ApiError(Reason.TRY_AGAIN, "Presence is unknown.")  # It is judged again on a fresh load.
     table, activity = draft.table, draft.table.activity_of(player_id)
     watched_until = draft.presence.get(player_id, table.created_at if activity.watched_before else None)
     away_after = table.settings.away_after.ToMilliseconds() or DEFAULT_AWAY_AFTER_MS

@@ -5,7 +5,7 @@ from facedown_engine import SeatNumber
 from facedown_service.base import limits
 from facedown_service.base.effects import Revoke
 from facedown_service.base.errors import invalid_field
-from facedown_service.table import names, turns
+from facedown_service.table import decisions, names
 from facedown_service.table.draft import Draft
 from facedown_service.table.messages import player_at
 from facedown_service.table.model import SeatedHost, SeatlessHost
@@ -55,7 +55,8 @@ def make_host(draft: Draft, seat: SeatNumber) -> None:
         tell_changed(draft, seat, "new_host")
 
 
-def set_autopilot(draft: Draft, seat: SeatNumber, enabled: bool) -> None:
+def set_autopilot(draft: Draft, seat: SeatNumber, enabled: bool, *, deferred: bool = False) -> None:
+    """If `deferred`, it counts from the next question."""
     if draft.table.status == table_pb2.TABLE_STATUS_FINISHED:
         raise wrong_status(draft.table, "set autopilot")
     player = draft.table.players[seat - 1]
@@ -64,7 +65,8 @@ def set_autopilot(draft: Draft, seat: SeatNumber, enabled: bool) -> None:
     if player.automatic != enabled:
         draft.change_player(seat, autopilot=enabled)
         tell_changed(draft, seat, "on_autopilot" if enabled else "off_autopilot")
-        turns.reassign(draft, seat)
+    if not deferred:
+        decisions.reassign(draft, seat)
 
 
 def add_token(draft: Draft, seat: SeatNumber, token_hash: bytes, *, revoke_others: bool) -> None:

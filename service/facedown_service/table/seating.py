@@ -11,7 +11,7 @@ from facedown_service.base import limits
 from facedown_service.base.effects import AdmitSpectator, Erase, Revoke, Standing
 from facedown_service.base.errors import ApiError, Reason
 from facedown_service.base.shards import shard_of
-from facedown_service.table import budgets, names, players, settings, standings, turns
+from facedown_service.table import budgets, decisions, names, players, settings, standings, turns
 from facedown_service.table.callers import User
 from facedown_service.table.draft import Draft
 from facedown_service.table.ids import hash_user, new_join_code, new_table_id
@@ -183,6 +183,6 @@ def _vacate(draft: Draft, seat: SeatNumber, removed: bool) -> None:
             seat, token_hashes=(), left=True, bot=table_pb2.BOT_LEVEL_DEDUCTIVE, autopilot=False
         )
         players.tell_changed(draft, seat, "bot")
-        turns.reassign(draft, seat)
+        decisions.reassign(draft, seat)
     else:
         draft.change_player(seat, token_hashes=(), left=True, saw_the_end=True)

@@ -7,7 +7,7 @@ from typing import Any
 from facedown.v1.table_pb2 import Settings
 from facedown_engine import Game, envelope
 from facedown_service.base.errors import ApiError, Reason
-from facedown_service.table import standings, turns
+from facedown_service.table import decisions, standings, turns
 from facedown_service.table.draft import Draft
 from facedown_service.table.status import require_lobby
 
@@ -61,7 +61,7 @@ def update(draft: Draft, game: Game[Any], settings: Settings, named: Collection[
     if "bots_after" in changed:
         start_countdown(draft, language)
     if "decision_timeout" in changed or "bot_delay" in changed:
-        turns.retime(draft, restart_clock="decision_timeout" in changed)
+        decisions.retime(draft, restart_clock="decision_timeout" in changed)
     turns.start_if_full(draft)
 
 

@@ -4,28 +4,34 @@ from functools import lru_cache
 
 from facedown.v1.table_pb2 import TableEvent
 from facedown_engine import SPECTATOR, SeatNumber
+from facedown_engine.caching import bounded_cache
 from facedown_service.table.messages import set_time
 from facedown_service.table.model import Entry, LoggedEvent
 from facedown_service.views.narrator import Narrator
 
 
 def seen_by(seat: SeatNumber, entry: Entry, names: tuple[str, ...], narrator: Narrator | None) -> list[bytes]:
-    return _told([event for event in entry.events if event.reaches(seat)], entry, names, narrator, seat)
+    first = entry.known_to.get(seat, 0) if entry.known_to else 0
+    return _told(
+        [event for event in entry.events if event.reaches(seat)], first, entry, names, narrator, seat
+    )
 
 
-def unhidden(entry: Entry, names: tuple[str, ...], narrator: Narrator | None) -> list[bytes]:
-    return _told(list(entry.events), entry, names, narrator, SPECTATOR)
+def unhidden(entry: Entry, first: int, names: tuple[str, ...], narrator: Narrator | None) -> list[bytes]:
+    """`first` is how many events its version had before."""
+    return _told(list(entry.events), first, entry, names, narrator, SPECTATOR)
 
 
 def _told(
     events: list[LoggedEvent],
+    first: int,
     entry: Entry,
     names: tuple[str, ...],
     narrator: Narrator | None,
     reader: SeatNumber,
 ) -> list[bytes]:
     when = _when(entry.version, entry.time)
-    told = [when + _place(index, event.private_to) + event.body for index, event in enumerate(events)]
+    told = [when + _place(index, event.private_to) + event.body for index, event in enumerate(events, first)]
     if narrator is None:
         return told
     return [
@@ -46,7 +52,7 @@ def _place(index: int, private_to: tuple[SeatNumber, ...]) -> bytes:
     return TableEvent(index=index, private_to=private_to).SerializeToString()
 
 
-@lru_cache(maxsize=1024)
+@bounded_cache(1024, lambda text: 2 * len(text))
 def _text(narrator: Narrator, logged: LoggedEvent, names: tuple[str, ...], reader: SeatNumber) -> bytes:
     event = TableEvent.FromString(_place(0, logged.private_to) + logged.body)
     return TableEvent(text=narrator.event(event, names, reader, logged.change)).SerializeToString()

@@ -38,7 +38,7 @@ class Rendering:
     def __init__(self, table: Table, entry: Entry | None = None) -> None:
         self.table = table
         self.entry = entry
-        """What made this version, where that is at hand."""
+        """The commit that led here, where that is at hand."""
         self._public: dict[str, _Public] = {}
         self._views: dict[tuple[Viewer, str], Part] = {}
         self._events: dict[tuple[SeatNumber, str], Part] = {}
@@ -116,7 +116,7 @@ class Rendering:
                 text=view_parts.PUBLIC_TEXT.empty,
                 board=view_parts.board(table.match) if table.match else None,
                 game=view_parts.fields_of(table.game).view,
-                decisions={decision.seat: decision for decision in table.decisions},
+                decisions={decision.seat: decision for decision in table.unanswered},
             )
         else:
             plain, names = self._public.get("") or self._build_public(""), table.names

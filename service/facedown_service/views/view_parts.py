@@ -5,6 +5,7 @@ from typing import Any
 
 from facedown.v1 import table_pb2
 from facedown_engine import Choice, Game, Input, Match, SeatNumber, envelope
+from facedown_engine.caching import bounded_cache
 from facedown_service.table.messages import player_message, set_time
 from facedown_service.table.model import Decision, Player, Table
 from facedown_service.table.permissions import Viewer
@@ -47,6 +48,10 @@ class GameFields:
 fields_of = cache(GameFields)
 
 
+def _size(part: Part) -> int:
+    return len(part.binary)
+
+
 def table_part(table: Table) -> Part:
     progress = table_pb2.Table(version=table.version, status=table.status, rematch_table_id=table.rematch_id)
     if table.decisions:
@@ -78,7 +83,7 @@ def secrets(match: Match, seat: SeatNumber) -> Part:
     return _secrets(match.game, match.game.secrets(match.state, seat).SerializeToString(deterministic=True))
 
 
-@lru_cache(REMEMBERED)
+@bounded_cache(REMEMBERED, _size)
 def you(viewer: Viewer, join_code: str, learned: bytes) -> Part:
     """With no decision."""
     return _YOU.made_of(_identity(viewer, "" if viewer.spectating else join_code), Part(_LEARNED, learned))
@@ -89,12 +94,12 @@ def deciding(idle: Part, decision: Part) -> Part:
 
 
 def decision(match: Match, asked: Decision) -> Part:
-    game, message = match.game, table_pb2.Decision(id=asked.id)
-    offered = [(c.key, c.action.SerializeToString(), c.seat) for c in game.choices(match.state, asked.seat)]
-    if bounds := game.input(match.state, asked.seat):
-        _set_input(message, bounds, game)
-    question = Part(_QUESTION, message.SerializeToString(deterministic=True))
-    return _DECISION.made_of(question, _choices(game, tuple(offered)))
+    game, question, message = match.game, match.questions[asked.seat], table_pb2.Decision(id=asked.id)
+    offered = [(c.key, c.action.SerializeToString(), c.seat) for c in question.choices]
+    if question.input:
+        _set_input(message, question.input, game)
+    rest = Part(_QUESTION, message.SerializeToString(deterministic=True))
+    return _DECISION.made_of(rest, _choices(game, tuple(offered)))
 
 
 def choice_message(game: Game[Any], choice: Choice[Any]) -> table_pb2.Choice:
@@ -126,7 +131,7 @@ def public_text(public: bytes, names: tuple[str, ...], narrator: Narrator) -> Pa
     return PUBLIC_TEXT.of(table_pb2.View(public_text=lines))
 
 
-@lru_cache(REMEMBERED)
+@bounded_cache(REMEMBERED, lambda parts: 2 * sum(map(_size, parts)))
 def private_text(
     plain_you: Part, known: Part, names: tuple[str, ...], narrator: Narrator
 ) -> tuple[Part, Part]:
@@ -141,12 +146,12 @@ def private_text(
     return worded_you, PRIVATE_TEXT.of(table_pb2.View(private_text=narrator.private_lines(view, names)))
 
 
-@lru_cache(REMEMBERED)
+@bounded_cache(REMEMBERED, lambda text: 2 * len(text))
 def _learned_text(narrator: Narrator, event: bytes, names: tuple[str, ...], seat: SeatNumber) -> str:
     return narrator.event(table_pb2.TableEvent.FromString(event), names, seat)
 
 
-@lru_cache(REMEMBERED)
+@bounded_cache(REMEMBERED, _size)
 def _secrets(game: Game[Any], serialized: bytes) -> Part:
     return fields_of(game).secrets.holding([serialized])
 
@@ -158,7 +163,7 @@ def _identity(viewer: Viewer, join_code: str) -> Part:
     )
 
 
-@lru_cache(REMEMBERED)
+@bounded_cache(REMEMBERED, _size)
 def _roster(
     table_id: str,
     game_id: str,
@@ -174,12 +179,12 @@ def _roster(
     return Part(_ROSTER, roster.SerializeToString(deterministic=True))
 
 
-@lru_cache(REMEMBERED)
+@bounded_cache(REMEMBERED, _size)
 def _choices(game: Game[Any], choices: tuple[tuple[str, bytes, SeatNumber], ...]) -> Part:
     return _CHOICES.holding([_choice(game, *choice) for choice in choices])
 
 
-@lru_cache(REMEMBERED)
+@bounded_cache(REMEMBERED)
 def _choice(game: Game[Any], key: str, action: bytes, seat: SeatNumber) -> bytes:
     choice = table_pb2.Choice(key=key, seat=seat or None)
     envelope.unwrap(choice.action, game).MergeFromString(action)

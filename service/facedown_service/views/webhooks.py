@@ -7,10 +7,10 @@ from facedown.v1.table_pb2 import TableEvent
 from facedown.v1.webhook_pb2 import Webhook
 from facedown_engine import SPECTATOR, Game, SeatNumber, envelope
 from facedown_engine.text import nearest
+from facedown_service.table.decisions import decision_id
 from facedown_service.table.messages import set_time
 from facedown_service.table.model import Entry, Table
 from facedown_service.table.permissions import Viewer
-from facedown_service.table.turns import decision_id
 from facedown_service.views import events
 from facedown_service.views.narrator import narrator_for
 from facedown_service.views.records import table_record

@@ -156,7 +156,8 @@ def test_an_input_takes_any_answer_within_its_bounds(answers, entered, value):
     assert match.game.repeats(choice.action, Entered(entered))
     assert not match.game.repeats(choice.action, Entered("other"))
     after = match.act(1, choice.action)
-    assert Match.load(after.save(), match.game).over
+    assert after.over
+    assert Match.load(match.save(), match.game).act(1, choice.action).over
     assert got == [value, value]
 
 
@@ -209,7 +210,7 @@ def test_an_answer_out_of_bounds_is_refused_and_changes_nothing(answers, answer,
 def test_the_clock_answers_the_default_where_it_is_legal(answers, default, picked):
     match, _ = asking(answers, default=default, seconds=9)
     assert {clock(match, 1, Rng("clock", str(n))).key for n in range(20)} == picked
-    assert match.game.time_limit(match.state) == 9
+    assert match.questions[1].seconds == 9
 
 
 def test_a_bot_sees_plain_values_and_may_answer_what_is_not_listed():
@@ -328,8 +329,7 @@ def test_a_game_that_has_changed_is_noticed(change):
     changed = Match.load(saved, sample(version(**change)))
     with pytest.raises(GameUnavailable):
         changed.act(1, "second:1")
-    with pytest.raises(GameUnavailable):
-        changed.save()
+    assert changed.save() == saved
     assert Match.load(saved, sample(version())).act(1, "second:1").over
 
 

@@ -97,17 +97,18 @@ async def test_a_table_whose_game_has_changed_or_is_missing_stays_whole(replica,
 
     async with replica(*bodies) as api:
         second = people[1].via(api)
-        for rpc, fields in {
-            "GetView": {},
-            "Act": {"decision_id": before.you.decision.id, "choice_key": "second:b"},
-            "SetAutopilot": {"enabled": True},
-            "UpdatePlayer": {"data": "ready"},
-        }.items():
-            with refused(reason):
-                await second.call(rpc, **fields)
         with refused(reason):
-            async with second.watching():
-                pass
+            await second.call("Act", decision_id=before.you.decision.id, choice_key="second:b")
+        if bodies:
+            async with second.watching() as watch:
+                assert watch.last.view == await second.view() == before
+        else:
+            for rpc, fields in {"GetView": {}, "UpdatePlayer": {"data": "ready"}}.items():
+                with refused(reason):
+                    await second.call(rpc, **fields)
+            with refused(reason):
+                async with second.watching():
+                    pass
         await doomed[0].via(api).call("DeleteTable")
         assert [record.table for record in (await api.call("ListTables", **AS_ADMIN)).tables] == [
             before.table

@@ -10,7 +10,7 @@ from facedown.v1 import table_pb2
 from facedown_engine.replay import ReplayMismatch, check_replay
 from tests.support.clock import MovableClock
 from tests.support.in_process import in_process
-from tests.support.people import NAMES, connected, is_over, play_out, refused
+from tests.support.people import NAMES, connected, is_over, next_to_act, play_out, refused
 from tests.support.plugins import EXAMPLES, GAME_FLAGS, WITH_EXAMPLES
 from tests.support.servers import clean_environment, serve
 from tests.support.tools import FACEDOWN
@@ -44,7 +44,7 @@ async def deal(api, name, **more):
 async def until_asked(people, kind):
     """Plays first choices until someone has an input of this kind. Returns them, with their view."""
     while True:
-        person = people[(await people[0].table()).waiting_on[0] - 1]
+        person = await next_to_act(people)
         view = await person.view(language="en")
         if view.you.decision.HasField(kind):
             return person, view
@@ -133,7 +133,7 @@ async def test_hints_are_legal_and_the_same_seed_gives_the_same_game(one_api, na
         people = await deal(one_api, name, hints=True)
         table = await people[0].table()
         while not is_over(table):
-            person = people[table.waiting_on[0] - 1]
+            person = await next_to_act(people)
             suggestion = (await person.call("GetHint", language="en")).hint.suggestion
             assert suggestion.label
             reply = await person.call(
@@ -150,7 +150,7 @@ async def test_a_questions_own_time_limit_runs_where_the_table_has_none():
     async with in_process(games=WITH_EXAMPLES, clock=clock) as api:
         people = await deal(api, "werewolf", plugin={"cupid": False, "discussion": 5})
         while not (table := await people[0].table()).HasField("deadline"):
-            await people[table.waiting_on[0] - 1].act()
+            await (await next_to_act(people)).act()
         assert table.deadline.ToMilliseconds() == clock.now() + 5000
         await clock.advance(6)
         voting = await people[0].until(lambda later: later.version > table.version)

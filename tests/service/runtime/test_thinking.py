@@ -1,5 +1,6 @@
 """Nothing about a move's time may depend on how long it took to choose."""
 
+import asyncio
 import dataclasses
 from itertools import pairwise
 
@@ -77,7 +78,7 @@ async def test_a_move_appears_when_it_would_have_with_no_thought(tmp_path, game,
 
 
 async def test_a_plug_ins_bots_think_in_no_fixed_order_and_move_on_time_by_seat(tmp_path):
-    clock, thinkers = MovableClock(), []
+    clock, thinkers, loop = MovableClock(), [], asyncio.get_running_loop()
 
     @plugin.game("bids", players=range(8, 9))
     async def bids(table):
@@ -90,7 +91,7 @@ async def test_a_plug_ins_bots_think_in_no_fixed_order_and_move_on_time_by_seat(
     @bids.bot
     def bot(seen, rng):
         thinkers.append(seen.seat)
-        clock.jump(STEP * seen.view["secrets"]["card"])
+        loop.call_soon_threadsafe(clock.jump, STEP * seen.view["secrets"]["card"])
         return 617
 
     async with without_transport(tmp_path / "tables.db", clock=clock, games=Catalog([bids])) as api:

@@ -50,7 +50,11 @@ def pilot(seat=ADA, enabled=True):
 
 
 def due_turn(outage_ended_at=0):
-    return lambda draft: autoplay.take_due_turn(draft, outage_ended_at)
+    def take(draft):
+        chosen = {d: autoplay.choose_at_once(draft.table.match, d) for d in draft.table.decisions}
+        autoplay.take_due_turn(draft, outage_ended_at, chosen)
+
+    return take
 
 
 def test_a_table_is_kept_for_a_week_past_its_last_change_or_deadline():
@@ -87,14 +91,6 @@ def test_after_an_outage_the_clock_waits_and_bots_do_not():
     assert after(after(table, pilot(BO)).table, due_turn(back), now=back).moves
 
 
-def test_a_bot_that_fails_still_moves(caplog):
-    table = after(started().table, pilot(BO)).table
-    faulty = dataclasses.replace(table.match.game, deduce=lambda *_: 1 / 0)
-    table = structs.replace(table, loaded_match=structs.replace(table.match, game=faulty))
-    assert len(after(table, due_turn(), now=START + 1000).moves) == 1
-    assert "A bot failed" in caplog.text
-
-
 @pytest.mark.parametrize(("text", "lines"), [("Hi", limits.CHAT_LINES_PER_TABLE), ("🙂" * 256, 512)])
 def test_a_full_chat_does_not_stop_the_game(text, lines):
     table = started().table
@@ -106,7 +102,7 @@ def test_a_full_chat_does_not_stop_the_game(text, lines):
     assert table.chat.lines == lines
     assert len(draft.write.version.record) < size + 16
     while table.decisions:
-        table = after(table, lambda draft: autoplay.expire(draft, draft.table.match)).table
+        table = after(table, lambda draft: autoplay.expire(draft, draft.table.match, {})).table
     assert table.match.winners
 
 

@@ -69,12 +69,18 @@ async def test_every_reply_of_a_game_is_whole_in_both_encodings(call, game, lang
 
     await next_views()
     await call("StartGame", host, **where)
-    while waiting_on := (seen := await next_views())[0].table.waiting_on:
-        decision = seen[waiting_on[0]].you.decision
+    seen = await next_views()
+    while deciding := [view.you for view in seen if view.you.HasField("decision")]:
+        seat, decision = deciding[0].seat, deciding[0].decision
         answer = {"decision_id": decision.id, "choice_key": decision.choices[-1].key}
         for duplicate in (False, True):
-            reply = await call("Act", players[waiting_on[0] - 1], **answer, **where)
-            assert checked(reply, api.ActResponse).duplicate == duplicate
+            reply = checked(await call("Act", players[seat - 1], **answer, **where), api.ActResponse)
+            assert reply.duplicate == duplicate
+        if reply.view.table.version > seen[0].table.version:
+            seen = await next_views()
+        else:
+            seen[seat] = checked(await anext(streams[seat]), api.WatchTableResponse).view
+    assert seen[0].table.status == table_pb2.TABLE_STATUS_FINISHED
     for stream in streams:
         await stream.aclose()
 

@@ -9,6 +9,7 @@ from collections.abc import Callable
 from typing import Any, NamedTuple, TypeVar
 
 from google.protobuf.empty_pb2 import Empty
+from msgspec import structs
 
 from facedown_engine.contract import SPECTATOR, Game, SeatNumber
 from facedown_engine.errors import CheckFailed
@@ -137,11 +138,16 @@ class _Search:
         a, b = one.match, other.match
         if a.state == b.state and a.memory == b.memory and one.move == other.move:
             return _Twins(a, b, viewers)
-        fooled = []
+        fooled, restarts = [], (_restarts_the_clock(one), _restarts_the_clock(other))
         for viewer in viewers:
             facts, other_facts = list(self._learns(viewer, one.move)), list(self._learns(viewer, other.move))
             if facts == other_facts:
                 self._look_for_leaks(a, b, viewer)
+                require(
+                    restarts[0] == restarts[1],
+                    f"A secret leaks to {_name(viewer)} through the clock: it starts again in only one game, "
+                    "since only there does every seat that has yet to answer get other choices.",
+                )
                 fooled.append(viewer)
             elif all(sense(a, viewer) == sense(b, viewer) for sense in _SENSES.values()):
                 raise CheckFailed(
@@ -166,6 +172,15 @@ class _Search:
                     f"A secret leaks to {_name(viewer)} through {name}.\n"
                     f"  one game:  {show(seen)}\n  its twin:  {show(other_seen)}"
                 )
+
+
+def _restarts_the_clock(played: Played) -> bool:
+    match, move = played.match, played.move
+    if move.before is None or match.questions.keys() <= {move.seat}:
+        return True
+    before = structs.replace(match, state=move.before).questions
+    others = before.keys() & match.questions.keys() - {move.seat}
+    return all(before[seat].id != match.questions[seat].id for seat in others)
 
 
 class _Wire:

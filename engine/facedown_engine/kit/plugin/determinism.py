@@ -50,13 +50,13 @@ class _Traced(Trial):
     def traced(self) -> "_Traced":
         with suppress(Crash):  # Its trace then ends early, which shows as a difference.
             while step := self.step(len(self.steps)):
-                self.trace.append((len(self.steps) - 1, step.line, step.moment.digest.hex()))
+                self.trace.append((len(self.steps) - 1, step.line, step.digest.hex()))
         return self
 
 
 class _TracingRecord(Record):
     def __init__(self, trial: _Traced) -> None:
-        super().__init__(None)
+        super().__init__()
         self._trial = trial
 
     def tell(self, audiences: Sequence[tuple[int, ...]], kind: str, facts: dict[str, Any]) -> None:

@@ -75,20 +75,20 @@ def _word_step(texts: Texts, say: Phrases, names: Names, step: Stage, seen: set[
         seen.add(shape)
         return len(seen) > known
 
-    moment, board = step.moment, _shape(step.moment.board)
+    board = _shape(step.board)
     for event in step.events:
         if is_new("event", event.body["kind"], _shape(event.body)):
             texts.event(say, names, event.body, None)
     if is_new("board", board):
-        texts.board(say, names, moment.board)
-    for seat, secrets in enumerate(moment.secrets, 1):
+        texts.board(say, names, step.board)
+    for seat, secrets in enumerate(step.secrets, 1):
         if is_new("secrets", shape := _shape(secrets)):
             texts.secrets(say, names, secrets)
-        if offer := moment.offers.get(seat):
+        if offer := step.asked.get(seat):
             choices = [*offer.choices, *(offer.input.items if offer.input else ())]
             fresh = [choice.action for choice in choices if is_new("answer", choice.key)]
             if is_new("question", step.questions[seat], board, shape) or fresh:
-                view = PluginView(board=moment.board, secrets=secrets)
+                view = PluginView(board=step.board, secrets=secrets)
                 texts.prompt(say, names, view, seat, [offer.choices[0].action])
                 texts.captions(say, names, view, fresh)
 

@@ -22,4 +22,4 @@ def _transcript(setup: Setup) -> str:
     except Crash as crash:
         raise crashed(crash) from crash.__cause__
     heading = f"{setup.game.id}, version {setup.game.rules_version}, {setup}"
-    return "\n".join([heading, "", *story(steps), f"digest: {steps[-1].moment.digest.hex()}", ""])
+    return "\n".join([heading, "", *story(steps), f"digest: {steps[-1].digest.hex()}", ""])

@@ -25,7 +25,7 @@ def _notes(game: PluginGame, trials: list[Trial]) -> Iterator[str]:
     defaults, legal = dict[str, object](), set[str]()
     for step in (step for trial in trials for step in trial.steps if step.default is not None):
         defaults.setdefault(step.line, step.default)
-        if any(choice.default for offer in step.moment.offers.values() for choice in offer.choices):
+        if any(choice.default for offer in step.asked.values() for choice in offer.choices):
             legal.add(step.line)
     for line, default in defaults.items():
         if line not in legal:

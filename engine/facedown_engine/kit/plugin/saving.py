@@ -10,8 +10,8 @@ from facedown_engine.kit.plugin.trials import Setup, first_line, rounds_of_setup
 from facedown_engine.match import Match
 from facedown_engine.plugin import actions
 from facedown_engine.plugin.adapter import PluginGame
+from facedown_engine.plugin.bots import bot_mend
 from facedown_engine.plugin.loading import authors_line, describe, place
-from facedown_engine.plugin.rules import bot_mend
 from facedown_engine.randomness import Rng
 
 _ANSWERS = 1_500

@@ -49,15 +49,15 @@ def what_each_seat_saw(trial: Trial) -> list[str]:
 
 
 def _lines(steps: Sequence[Stage], number: int, viewer: int | None) -> Iterator[str]:
-    step, before = steps[number], steps[number - 1].moment if number else None
+    step, before = steps[number], steps[number - 1] if number else None
     for event in step.events:
         if viewer is None or event.reaches(viewer):
             facts = from_struct(event.body)
             hearer = f"{who(event.private_to[0])} alone" if event.private_to else "everyone"
             yield f"{hearer} is told {facts.pop('kind')} {_facts(facts)}".rstrip()
-    if changed := _changes(before.board if before else Struct(), step.moment.board):
+    if changed := _changes(before.board if before else Struct(), step.board):
         yield f"everyone sees {changed}"
-    for seat, secrets in enumerate(step.moment.secrets, 1):
+    for seat, secrets in enumerate(step.secrets, 1):
         changed = _changes(before.secrets[seat - 1] if before else Struct(), secrets)
         if changed and viewer in (None, seat):
             yield f"seat {seat} alone sees {changed}"
@@ -66,7 +66,7 @@ def _lines(steps: Sequence[Stage], number: int, viewer: int | None) -> Iterator[
     for seat, given in step.given.items():
         if viewer in (None, seat) and step.questions[seat] != WAIT:
             yield f"seat {seat} answers {step.questions[seat]}: {given.answer!r}"
-    if not step.moment.waiting_on:
+    if not step.waiting_on:
         yield f"the winners are {list(step.moment.winners)}"
 
 

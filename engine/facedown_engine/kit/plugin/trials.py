@@ -4,22 +4,25 @@ import json
 import random
 import signal
 import threading
+from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import count
 from typing import Any, TypeVar
 
 from google.protobuf.struct_pb2 import Struct
 
-from facedown_engine.contract import Event
+from facedown_engine.contract import Event, Question
 from facedown_engine.errors import IllegalAction, InvalidSetup
 from facedown_engine.plugin import actions, limits
 from facedown_engine.plugin.adapter import PluginGame
 from facedown_engine.plugin.answers import Answers, Number, Pick, StoredAnswer, Text
 from facedown_engine.plugin.dealer import Record
 from facedown_engine.plugin.loading import authors_line, place
-from facedown_engine.plugin.run import Moment, Run
+from facedown_engine.plugin.moment import Moment, question_in
+from facedown_engine.plugin.run import Run
 from facedown_engine.plugin.values import to_struct
 from facedown_engine.randomness import Rng
 
@@ -114,12 +117,29 @@ class Stage:
 
     events: Sequence[Event[Struct]]
     moment: Moment
+    digest: bytes
     line: str
     draws: int
     """The `Rng`'s calls so far."""
     questions: dict[int, str]
     default: object
     given: dict[int, Given] = field(default_factory=dict)
+
+    @property
+    def waiting_on(self) -> tuple[int, ...]:
+        return tuple(self.moment.offers)
+
+    @cached_property
+    def asked(self) -> dict[int, Question]:
+        return {seat: question_in(self.moment, seat, 0) for seat in self.moment.offers}
+
+    @cached_property
+    def board(self) -> Struct:
+        return Struct.FromString(self.moment.board)
+
+    @cached_property
+    def secrets(self) -> list[Struct]:
+        return [*map(Struct.FromString, self.moment.secrets)]
 
 
 class Stuck(BaseException):
@@ -141,12 +161,12 @@ class Trial:
         self.steps: list[Stage] = []
         self.dice = Dice(setup.seed)
         self.players = random.Random(f"{setup.seed}/players")
-        self.record = Record(None)
+        self.record = Record()
         self._run: Run | None = None
 
     def step(self, number: int) -> Stage | None:
         """None after the end."""
-        while len(self.steps) <= number and (not self.steps or self.steps[-1].moment.waiting_on):
+        while len(self.steps) <= number and (not self.steps or self.steps[-1].waiting_on):
             try:
                 with watchdog():
                     self._advance()
@@ -166,23 +186,29 @@ class Trial:
         return random_answer(question, answers, self.players)
 
     def _advance(self) -> None:
-        setup = self.setup
-        if self._run is None:
-            play = setup.game.rules.with_options(setup.message)
-            self._run = Run(play, setup.players, self.dice, self.record)
-            if self.steps:  # It has caught up with steps that were handed to it.
-                return
-        else:
+        run = self._run = self._run or self._caught_up()
+        if self.steps and run.ask:
             last = self.steps[-1]
-            for seat in last.moment.waiting_on:
-                last.given[seat] = self.answer(seat, *self._run.question.put_to(seat))
-            for seat, given in last.given.items():
-                self._run.answer(seat, given.reply)
-        run = self._run
-        questions = {seat: run.question.put_to(seat)[0] for seat in run.moment.waiting_on}
-        line = _suspended_at(run) or first_line(setup.game)
-        default = run.question.default if questions and run.question.asked else None
-        self.steps.append(Stage(run.take_events(), run.moment, line, self.dice.draws, questions, default))
+            for seat in last.waiting_on:
+                last.given[seat] = self.answer(seat, *run.ask.put_to(seat))
+            run.close_question({seat: given.reply for seat, given in last.given.items()})
+        ask, moment = run.ask, run.looked_at().moment
+        questions = {seat: offer.question for seat, offer in moment.offers.items()}
+        line = _suspended_at(run) or first_line(self.setup.game)
+        default = ask.default if ask and ask.asked else None
+        self.steps.append(
+            Stage(run.record.events, moment, run.digest, line, self.dice.draws, questions, default)
+        )
+
+    def _caught_up(self) -> Run:
+        """With the steps that were handed to it, if any."""
+        setup, self.record.quiet = self.setup, bool(self.steps)
+        run = Run(setup.game.rules.with_options(setup.message), setup.players, self.dice, self.record)
+        stored = deque((seat, given.reply) for step in self.steps for seat, given in step.given.items())
+        while run.replay_question(stored):
+            pass
+        self.record.quiet = False
+        return run
 
 
 def random_answer(question: str, answers: Answers[Any], chance: random.Random) -> Given:
@@ -209,7 +235,7 @@ def judged(question: str, answers: Answers[Any], answer: Any) -> Given | None:
 
 
 def _listed(question: str, answers: Answers[Any], chance: random.Random) -> Given:
-    choice, _ = chance.choice([*answers.listing(question).values()])
+    choice, _ = chance.choice([*actions.listing(question, answers.listed(question)).values()])
     answer, reply = answers.judge(question, actions.read(choice.action)[1])
     return Given(answer, choice.key, reply)
 

@@ -17,7 +17,6 @@ from facedown_engine.kit.plugin.stories import crashed, failure, indented, story
 from facedown_engine.kit.plugin.trials import Crash, Dice, Given, Stage, Trial, judged
 from facedown_engine.plugin.adapter import PluginGame
 from facedown_engine.plugin.answers import Answers
-from facedown_engine.plugin.dealer import Record
 from facedown_engine.plugin.questions import WAIT
 
 _TWINS = 900
@@ -48,7 +47,6 @@ class _Twin(Trial):
         if self.shared:
             *answered, last = steps[: self.shared]
             self.steps = [*answered, dataclasses.replace(last, given={})]
-            self.record = Record([(seat, g.reply) for step in answered for seat, g in step.given.items()])
 
     def answer(self, seat: int, question: str, answers: Answers[Any]) -> Given:
         number, steps = len(self.steps) - 1, self.original.steps
@@ -109,10 +107,14 @@ def _compare(twin: _Twin, viewer: int) -> tuple[int, _Leak | None]:
 
 def _asked_otherwise(twin: _Twin, viewer: int, number: int, ours: Stage, theirs: Stage) -> _Leak | None:
     here, there = ours.moment, theirs.moment
-    if here.waiting_on != there.waiting_on:
+    if ours.waiting_on != theirs.waiting_on:
         complaint = "Who is asked gives away something that {} was not told."
-        contrast = f"One game now waits on {[*here.waiting_on]}, and the other on {[*there.waiting_on]}."
+        contrast = f"One game now waits on {[*ours.waiting_on]}, and the other on {[*theirs.waiting_on]}."
         return _Leak(number, viewer, twin, ours.line, complaint, contrast, _ASK_SECRETLY)
+    if here.secret != there.secret:
+        complaint = "Whether this is asked in secret gives away something that {} was not told."
+        contrast = "Only one game now shows who has answered."
+        return _Leak(number, viewer, twin, ours.line, complaint, contrast, "Ask with secretly=True in both.")
     if here.seconds != there.seconds:
         complaint = "The time limit gives away something that {} was not told."
         contrast = f"In one game it is now {here.seconds}, and in the other {there.seconds}."
@@ -145,8 +147,8 @@ def _extra_question(twin: _Twin, viewer: int, number: int) -> _Leak | None:
 
 class _Told(NamedTuple):
     events: list[Struct]
-    board: Struct
-    secrets: Struct | None
+    board: bytes
+    secrets: bytes | None
     winners: tuple[int, ...] | None
     """The end of a game tells what it must."""
 
@@ -154,11 +156,11 @@ class _Told(NamedTuple):
 def _told(step: Stage, viewer: int) -> _Told:
     moment, events = step.moment, [event.body for event in step.events if event.reaches(viewer)]
     secrets = moment.secrets[viewer - 1] if viewer else None
-    return _Told(events, moment.board, secrets, None if moment.waiting_on else moment.winners)
+    return _Told(events, moment.board, secrets, None if step.waiting_on else moment.winners)
 
 
 def _offered(step: Stage, viewer: int) -> str:
-    offer = step.moment.offers.get(viewer)
+    offer = step.asked.get(viewer)
     if offer is None:
         return ""
     keys = " ".join(choice.key for choice in offer.choices)

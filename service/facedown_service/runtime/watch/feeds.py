@@ -17,10 +17,11 @@ from facedown_service.base.errors import ApiError, Reason
 from facedown_service.base.limits import Limits
 from facedown_service.base.shards import SHARDS, shard_of
 from facedown_service.runtime.repository import Loaded, Repository
+from facedown_service.runtime.watch.position import Position
 from facedown_service.store.contract import Store, StoreUnavailable
 from facedown_service.store.timing import timed
 from facedown_service.table.callers import SERVER, Caller, TokenHolder
-from facedown_service.table.model import Entry, Position, Table
+from facedown_service.table.model import Entry, Table
 from facedown_service.table.permissions import Viewer
 from facedown_service.views.rendering import Rendering
 
@@ -82,17 +83,18 @@ class Feed:
         """The entries that lead from a version to the head, if they are all here."""
         if self.head is None:
             return None
-        if (latest := self.head.entry) and start == (latest.version - 1, latest.parent_stamp):
+        table, latest, wanted = self.head.table, self.head.entry, start[:2]
+        if latest and not latest.hidden and wanted == (latest.version - 1, latest.parent_stamp):
             return [latest]
         path: list[Entry] = []
-        reached = self.head.table.position
+        reached = table.version, table.stamp
         for entry in reversed(self._recent):
-            if reached == start:
+            if reached == wanted:
                 break
             if entry.stamp == reached[1]:
                 path.insert(0, entry)
                 reached = entry.version - 1, entry.parent_stamp
-        return path if reached == start else None
+        return path if reached == wanted else None
 
     def see(self, presence: Mapping[str, int]) -> None:
         self.heard_at = self._clock.monotonic()
@@ -157,7 +159,7 @@ class Feeds:
 
     def committed(self, rendering: Rendering) -> None:
         if (feed := self._feeds.get(rendering.table.id)) and rendering.entry:
-            feed.advance(rendering, [rendering.entry])
+            feed.advance(rendering, [] if rendering.entry.hidden else [rendering.entry])
 
     def wake(self, table_id: str, revision: bytes) -> None:
         feed = self._feeds.get(table_id)

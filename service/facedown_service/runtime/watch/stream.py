@@ -5,7 +5,6 @@ reads the store.
 """
 
 import asyncio
-import re
 from collections.abc import Awaitable, Callable, Sequence
 from contextlib import nullcontext
 from functools import lru_cache
@@ -13,20 +12,19 @@ from typing import Protocol
 
 from facedown.v1 import table_service_pb2 as api
 from facedown_service.base.clock import Clock
-from facedown_service.base.errors import ApiError, invalid_field
+from facedown_service.base.errors import ApiError
 from facedown_service.runtime.pacing import SHORT_READ, LongReads
 from facedown_service.runtime.repository import LOG_PAGE, Loaded, Repository
 from facedown_service.runtime.watch.feeds import HEARTBEAT_SECONDS, Feed, Feeds
+from facedown_service.runtime.watch.position import BEGINNING, Position, changes_since, latest, read_cursor
 from facedown_service.table.callers import Caller
 from facedown_service.table.messages import set_time
-from facedown_service.table.model import STAMP_BYTES, Entry, Position, Table
+from facedown_service.table.model import Entry, Table
 from facedown_service.table.permissions import ONLOOKER, Viewer, member
 from facedown_service.views.parts import Assembled, Fields, Part
 from facedown_service.views.rendering import EVENTS, Rendering
 
-_BEGINNING: Position = (0, "")
 _ENVELOPE = Fields(api.WatchTableResponse, "rewound", "cursor", "server_time", "online")
-_CURSOR = re.compile(f"([1-9][0-9]{{0,8}})-([0-9a-f]{{{2 * STAMP_BYTES}}})")
 
 
 class Sink(Protocol):
@@ -54,10 +52,8 @@ class Owner(Protocol):
 def read_position(request: api.WatchTableRequest) -> Position | None:
     """Where a watch starts; None for now."""
     if not request.cursor:
-        return _BEGINNING if request.from_start else None
-    if found := _CURSOR.fullmatch(request.cursor):
-        return int(found[1]), found[2]
-    raise invalid_field("cursor", "must be one that a watch sent, or empty")
+        return BEGINNING if request.from_start else None
+    return read_cursor(request.cursor)
 
 
 class Watch:
@@ -91,8 +87,8 @@ class Watch:
         self._task: asyncio.Task[None] | None = None
         self._seen: Rendering | None = None
         """The feed's head when this watch last caught up."""
-        self._stored_version = 0
-        """The version that this watch last found in the store. No view may be older."""
+        self._stored = (0, 0)
+        """The progress that this watch last found in the store. No view may be older."""
         self._owes_view = True
         self._rewound = False
         self._sent_online: tuple[str, ...] = ()
@@ -147,8 +143,8 @@ class Watch:
 
     async def _join(self) -> None:
         loaded = await self._repository.load(self._table_id, self.caller)
-        self._position = self._start or loaded.table.position
-        self._stored_version = loaded.table.version
+        self._position = self._start or latest(loaded.table, loaded.viewer.seat)
+        self._stored = loaded.table.progress
         self._identify(loaded.viewer, loaded.table)
         self._feed = self._feeds.join(loaded, self)
         if self.viewer.player_id:
@@ -157,64 +153,62 @@ class Watch:
     def _follow(self, feed: Feed) -> bool:
         """False if only the store can tell what comes next."""
         head, path = feed.head, feed.path_from(self._position)
-        if head is None or path is None or head.table.version < self._stored_version:
-            return False
-        if self._rewound or not (path or self._owes_view):
+        if head is None or path is None or self._rewound or head.table.progress < self._stored:
             return False
         if _roster(head.table) != self._roster:
             viewer = member(head.table, self.caller)
             if viewer is None and not self._still_spectates(head.table):
                 return False
             self._identify(viewer or self.viewer, head.table)
-        self._seen = head
-        self._update(feed, head, path)
-        return True
+        news = changes_since(self._position, self.viewer.seat, path, head.table)
+        if news:
+            self._seen = head
+            self._update(feed, head, *news)
+        return news is not None
 
     def _still_spectates(self, table: Table) -> bool:
         return self.viewer.spectating and table.spectators_cleared == self._roster[0]
 
     async def _read_store(self, feed: Feed) -> None:
-        latest = max(self._stored_version, feed.head.table.version if feed.head else 0)
-        is_long = latest - self._position[0] > SHORT_READ
+        version = max(self._stored[0], feed.head.table.version if feed.head else 0)
+        is_long = version - self._position.version > SHORT_READ
         async with self._long_reads.of(self._table_id) if is_long else nullcontext():
             await self._send_page(feed)
 
     async def _send_page(self, feed: Feed) -> None:
         head = feed.head
         loaded = await self._load_page()
-        if not (self._rewound or self._continues(loaded)):
-            self._position, self._rewound, self._owes_view = _BEGINNING, True, True
+        news = changes_since(self._position, self.viewer.seat, loaded.entries, loaded.table)
+        if news is None:
+            self._position, self._rewound, self._owes_view = BEGINNING, True, True
             return
         if feed.head is None:
             head = feed.restore(loaded)
         if self._sink.has_room:
             self._seen = head
-            if loaded.entries or self._owes_view:
-                self._update(feed, Rendering(loaded.table), loaded.entries)
+            self._update(feed, Rendering(loaded.table), *news)
 
     async def _load_page(self) -> Loaded:
         loaded = await self._repository.load(
-            self._table_id, self.caller, log_after=self._position[0], log_limit=LOG_PAGE
+            self._table_id, self.caller, log_after=self._position.version, log_limit=LOG_PAGE
         )
         self._identify(loaded.viewer, loaded.table)
-        self._stored_version = loaded.table.version
+        self._stored = loaded.table.progress
         return loaded
-
-    def _continues(self, loaded: Loaded) -> bool:
-        if loaded.entries:
-            return loaded.entries[0].parent_stamp == self._position[1]
-        return self._position == loaded.table.position
 
     def _identify(self, viewer: Viewer, table: Table) -> None:
         before, self.viewer, self._roster = self.viewer, viewer, _roster(table)
         if self._feed and viewer != before:
             self._feeds.recount(self._feed, before, viewer)
 
-    def _update(self, feed: Feed, rendering: Rendering, entries: Sequence[Entry]) -> None:
-        if entries:
-            self._position = entries[-1].version, entries[-1].stamp
+    def _update(self, feed: Feed, rendering: Rendering, entries: Sequence[Entry], reached: Position) -> None:
+        if not (entries or self._owes_view):  # What changed is hidden from this viewer.
+            if feed.online != self._sent_online:
+                self._send(feed, EVENTS.empty)
+            return
+        self._position = reached
         events = rendering.events(entries, self.viewer.seat, self._language)
-        self._owes_view = self._position[0] < rendering.table.version
+        self._owes_view = reached.version < rendering.table.version
         if self._owes_view:
             self._send(feed, events)
         else:
@@ -233,6 +227,6 @@ def _roster(table: Table) -> tuple[object, ...]:
 
 @lru_cache(maxsize=64)
 def _envelope(position: Position, online: tuple[str, ...], now: int, rewound: bool) -> tuple[str, Part]:
-    message = api.WatchTableResponse(cursor=f"{position[0]}-{position[1]}", online=online, rewound=rewound)
+    message = api.WatchTableResponse(cursor=position.cursor, online=online, rewound=rewound)
     set_time(message.server_time, now)
     return message.cursor, _ENVELOPE.of(message)

@@ -6,7 +6,7 @@ from facedown.v1.webhook_pb2 import Webhook
 from facedown_engine import Catalog
 from facedown_service.runtime.formats import unpack_entry, unpack_table
 from facedown_service.store.contract import DELETED, Outbox
-from facedown_service.table.model import Entry, stamp
+from facedown_service.table.model import Entry
 from facedown_service.views import webhooks
 
 
@@ -22,7 +22,7 @@ def next_post(outbox: Outbox, games: Catalog, now: int) -> Post:
     """It stops at the game's end, so that what happens afterwards cannot give a result a second id."""
     table = unpack_table(outbox.record, games)
     if outbox.entries[0] == DELETED:
-        return Post(f"{table.id}-{stamp(table.revision)}-deleted", webhooks.deletion(table, now), 1)
+        return Post(f"{table.id}-{table.stamp}-deleted", webhooks.deletion(table, now), 1)
     entries: list[Entry] = []
     for data in outbox.entries:
         if data == DELETED:

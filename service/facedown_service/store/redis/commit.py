@@ -17,7 +17,12 @@ def script_for(
     home: Keys, writes: Sequence[Write], receipt: Receipt | None
 ) -> tuple[Script, list[bytes], list[Argument]]:
     first = writes[0]
-    if first.version and first.expected and not (first.effects or receipt or writes[1:]):
+    if (
+        first.version
+        and first.version.number
+        and first.expected
+        and not (first.effects or receipt or writes[1:])
+    ):
         return scripts.ADVANCE, [home.due, *_keys(home, first)], _arguments(first, first.version)
 
     keys = [home.due, home.receipt(receipt.key)] if receipt else [home.due]
@@ -42,7 +47,7 @@ def _arguments(write: Write, version: Version) -> list[Argument]:
         write.table_id,
         write.expected or b"",
         b"" if write.due_at is None else write.due_at,
-        version.number,
+        version.number or b"",
         version.revision,
         version.record,
         version.entry,

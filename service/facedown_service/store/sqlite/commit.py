@@ -84,7 +84,7 @@ def _was_made(db: Connection, writes: Sequence[Write], receipt: Receipt | None, 
     proofs = [
         (first(db, logged, write.table_id, write.version.number) or b"").startswith(write.version.revision)
         for write in writes
-        if write.version
+        if write.version and write.version.number
     ]
     if proofs:
         return any(proofs)
@@ -130,7 +130,8 @@ def _apply(db: Connection, write: Write, now: int) -> None:
                 version.record,
             ),
         )
-        db.execute("INSERT INTO log VALUES (?, ?, ?)", (table_id, version.number, version.entry))
+        if version.number:
+            db.execute("INSERT INTO log VALUES (?, ?, ?)", (table_id, version.number, version.entry))
     else:
         db.execute("UPDATE tables SET due_at = ? WHERE id = ?", (write.due_at, table_id))
     for effect in write.effects:

@@ -4,6 +4,7 @@ from msgspec.structs import replace
 
 from facedown.criminaldance.v1 import criminal_dance_pb2 as pb
 from facedown_engine import GAMES, SPECTATOR, Match
+from facedown_engine.memory import Memory
 
 GAME = GAMES["criminal_dance"]
 A, B, C, D = 1, 2, 3, 4
@@ -35,7 +36,7 @@ class Scene:
         match = Match.start(GAME, len(hands), "scene", options)
         held = tuple(tuple(cards(hand)) for hand in hands)
         now = replace(match.state.round, hands=held, played=((),) * len(hands), turn=A)
-        return cls(replace(match, state=replace(match.state, round=now), memory=(), events=()))
+        return cls(replace(match, state=replace(match.state, round=now), memory=Memory(), events=()))
 
     def act(self, seat, key):
         self.match = self.match.act(seat, key)

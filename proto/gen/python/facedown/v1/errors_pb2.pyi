@@ -51,7 +51,7 @@ class _ErrorReasonEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_ErrorReas
     """FAILED_PRECONDITION. The caller has not been given that decision."""
     ERROR_REASON_DECISION_CLOSED: _ErrorReason.ValueType  # 14
     """FAILED_PRECONDITION. That decision was answered differently, or by the
-    clock or a bot.
+    clock or a bot, or the question closed without it.
     """
     ERROR_REASON_ILLEGAL_ACTION: _ErrorReason.ValueType  # 15
     """FAILED_PRECONDITION. An action that is not among the choices, even one that
@@ -121,7 +121,7 @@ ERROR_REASON_NOT_YOUR_TURN: ErrorReason.ValueType  # 13
 """FAILED_PRECONDITION. The caller has not been given that decision."""
 ERROR_REASON_DECISION_CLOSED: ErrorReason.ValueType  # 14
 """FAILED_PRECONDITION. That decision was answered differently, or by the
-clock or a bot.
+clock or a bot, or the question closed without it.
 """
 ERROR_REASON_ILLEGAL_ACTION: ErrorReason.ValueType  # 15
 """FAILED_PRECONDITION. An action that is not among the choices, even one that

@@ -223,7 +223,11 @@ class Table(_message.Message):
     START_TIME_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     version: _builtins.int
-    """1 at creation, and one more with each change."""
+    """1 at creation, and one more with each change that everyone may know of. An answer
+    that leaves a secret question open makes no version. Those who may know of it get it
+    under the present version. For all others nothing changes: no view, cursor, count or
+    limit, and their watches stay silent.
+    """
     status: Global___TableStatus.ValueType
     game_id: _builtins.str
     """A GameInfo.id."""
@@ -244,7 +248,9 @@ class Table(_message.Message):
 
     @_builtins.property
     def waiting_on(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
-        """The seats with an open decision, ascending."""
+        """The seats with an open decision, ascending. A secret question lists all who got a
+        decision until it closes, answered or not: go by Viewer.decision.
+        """
 
     @_builtins.property
     def deadline(self) -> _timestamp_pb2.Timestamp:
@@ -308,7 +314,9 @@ class TableRecord(_message.Message):
         left: _builtins.bool
         """They left, or were removed, before the game ended."""
         moves_by_player: _builtins.int
-        """Who gave the seat's answers, so that a ranking can tell a win from an absence."""
+        """Who gave the seat's answers, so that a ranking can tell a win from an absence.
+        Answers to a secret question count once it has closed.
+        """
         moves_by_bot: _builtins.int
         moves_by_clock: _builtins.int
         def __init__(
@@ -454,6 +462,8 @@ class Settings(_message.Message):
         nothing, for this long: from 1 s to 7 days, and a minute if unset. Lengthen it for
         slow games. One who never opened a watch is not away, unless they did at the table
         that this is a rematch of: then the time counts from when the rematch opened.
+        Here a hidden change counts for nothing: in a secret question, nobody has answered
+        until it closes.
         """
 
     @_builtins.property
@@ -654,12 +664,13 @@ class Viewer(_message.Message):
     """
     @_builtins.property
     def decision(self) -> Global___Decision:
-        """Set while the table waits on this viewer."""
+        """Set while the table waits on this viewer's answer."""
 
     @_builtins.property
     def learned(self) -> _containers.RepeatedCompositeFieldContainer[Global___TableEvent]:
         """The private events that still bear on the game, oldest first: this round's
-        in Criminal Dance, all of them in White Rose, the deal included.
+        in Criminal Dance, all of them in White Rose, the deal included. In a plug-in
+        game, the newest of this round's, up to a limit.
         """
 
     def __init__(
@@ -757,7 +768,7 @@ class Decision(_message.Message):
     TEXT_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     """Opaque, and this seat's own. It stays the same until the decision is
-    answered, and never recurs.
+    answered or withdrawn, and never recurs. One id always has the same choices.
     """
     prompt: _builtins.str
     """Text: the question."""
@@ -955,7 +966,9 @@ class TableEvent(_message.Message):
 
     @_typing.final
     class TimedOut(_message.Message):
-        """The server is about to decide for this seat."""
+        """The server is about to decide for this seat. In a secret question, only that seat
+        is told.
+        """
 
         DESCRIPTOR: _descriptor.Descriptor
 

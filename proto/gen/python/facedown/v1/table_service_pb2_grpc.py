@@ -371,7 +371,8 @@ class TableServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def SetAutopilot(self, request, context):
-        """Hands a seat to a bot, or takes it back.
+        """Hands a seat to a bot, or takes it back. During a secret question, doing so for someone
+        else who is not away counts from the next question, as does a shorter bot_delay.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')

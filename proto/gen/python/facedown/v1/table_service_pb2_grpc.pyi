@@ -142,7 +142,9 @@ class TableServiceStub:
     Say: _grpc.UnaryUnaryMultiCallable[_table_service_pb2.SayRequest, _table_service_pb2.SayResponse]
     """Says something to the whole table. Players and the host only."""
     SetAutopilot: _grpc.UnaryUnaryMultiCallable[_table_service_pb2.SetAutopilotRequest, _table_service_pb2.SetAutopilotResponse]
-    """Hands a seat to a bot, or takes it back."""
+    """Hands a seat to a bot, or takes it back. During a secret question, doing so for someone
+    else who is not away counts from the next question, as does a shorter bot_delay.
+    """
     GetHint: _grpc.UnaryUnaryMultiCallable[_table_service_pb2.GetHintRequest, _table_service_pb2.GetHintResponse]
     """Returns what can be deduced from all that the caller has seen. Only where
     Settings.hints is on.
@@ -280,7 +282,9 @@ class TableServiceAsyncStub(TableServiceStub):
     Say: _aio.UnaryUnaryMultiCallable[_table_service_pb2.SayRequest, _table_service_pb2.SayResponse]  # type: ignore[assignment]
     """Says something to the whole table. Players and the host only."""
     SetAutopilot: _aio.UnaryUnaryMultiCallable[_table_service_pb2.SetAutopilotRequest, _table_service_pb2.SetAutopilotResponse]  # type: ignore[assignment]
-    """Hands a seat to a bot, or takes it back."""
+    """Hands a seat to a bot, or takes it back. During a secret question, doing so for someone
+    else who is not away counts from the next question, as does a shorter bot_delay.
+    """
     GetHint: _aio.UnaryUnaryMultiCallable[_table_service_pb2.GetHintRequest, _table_service_pb2.GetHintResponse]  # type: ignore[assignment]
     """Returns what can be deduced from all that the caller has seen. Only where
     Settings.hints is on.
@@ -523,7 +527,9 @@ class TableServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _table_service_pb2.SetAutopilotRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_table_service_pb2.SetAutopilotResponse, _abc.Awaitable[_table_service_pb2.SetAutopilotResponse]]:
-        """Hands a seat to a bot, or takes it back."""
+        """Hands a seat to a bot, or takes it back. During a secret question, doing so for someone
+        else who is not away counts from the next question, as does a shorter bot_delay.
+        """
 
     @_abc_1.abstractmethod
     def GetHint(

@@ -139,7 +139,7 @@ end
 local function was_made()
   local has_version = false
   for _, write in ipairs(writes) do
-    if write.revision then
+    if write.number then
       local logged = call('LINDEX', write.log, write.number - 1)
       if logged and logged:sub(1, #write.revision) == write.revision then return true end
       has_version = true
@@ -167,7 +167,7 @@ local function apply(write)
   if write.revision then
     if not write.expected then call('UNLINK', write.log) end
     call('HSET', write.state, 'revision', write.revision, 'record', write.record)
-    call('RPUSH', write.log, write.entry)
+    if write.number then call('RPUSH', write.log, write.entry) end
   end
   if write.due_at then call('ZADD', due, write.due_at, write.id) else call('ZREM', due, write.id) end
   for _, effect in ipairs(write.effects) do effect() end
