@@ -7,6 +7,7 @@ import sys
 import pytest
 
 from bench import regression
+from tests.compatibility import release
 from tests.support.tools import PATH, ROOT, run
 
 pytestmark = [pytest.mark.toolchain, pytest.mark.timeout(900)]
@@ -30,3 +31,7 @@ def test_the_commit_is_served_from_its_own_code(tmp_path):
     for module in ("facedown_service.server", "facedown_engine", "facedown.v1.table_pb2"):
         where = run(sys.executable, "-c", f"import {module} as m; print(m.__file__)", cwd=ROOT, env=env)
         assert where.startswith(str(tmp_path))
+
+
+def test_the_release_is_that_of_the_compatibility_tests():
+    assert release.COMMIT.startswith(regression.RELEASE)

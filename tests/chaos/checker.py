@@ -5,12 +5,12 @@ The one excuse is a failover's window. What was under way during one may have be
 
 from bisect import bisect_left
 from dataclasses import dataclass, field
-from itertools import accumulate, takewhile
+from itertools import accumulate, pairwise, takewhile
 from operator import eq
 
 from facedown.v1 import table_pb2
 from facedown_engine.replay import ReplayMismatch, check_replay
-from tests.chaos.history import SPECTATOR
+from tests.chaos.history import GAMES, SPECTATOR
 from tests.chaos.truth import Truth
 
 ADDING = ("CreateTable", "JoinTable", "AddBot", "Say")
@@ -59,7 +59,7 @@ class Case:
         if table.replay:
             replay = table_pb2.Replay.FromString(table.replay)
             try:
-                check_replay(replay, table.seed_hash if self.deal_is_sure() else None)
+                check_replay(replay, table.seed_hash if self.deal_is_sure() else None, GAMES)
                 self.truth = Truth(replay)
             except ReplayMismatch as mismatch:
                 self.mismatch = mismatch
@@ -78,6 +78,8 @@ class Case:
         truth = self.truth
         if truth is None:
             return not self.table.vanished
+        if call.is_hidden:
+            return truth.hidden.get((call.question, call.view.seat), (0, None))[1] == call.subject
         if call.rpc == "Act":
             version, seat = call.events[0].version, call.view.seat
             same_move = truth.moves.get((version, seat)) == call.subject
@@ -85,7 +87,7 @@ class Case:
         if call.rpc == "SetAutopilot":
             return truth.is_on_autopilot(call.subject.decode())
         if call.rpc == "StartGame":
-            return truth.view(call.view.version, call.view.seat) == call.view.digest
+            return call.view.digest in truth.views(call.view.version, call.view.seat)
         if call.who == SPECTATOR:
             return not any(w.who == SPECTATOR and SHUT_OUT & set(w.breaks) for w in self.table.watches)
         return call.subject in truth.added
@@ -125,7 +127,7 @@ def repeats_change_nothing(case):
         result = call.grant, call.events
         if results.setdefault((call.who, call.rpc, call.key), result) != result:
             yield f"{_name(call)} and an earlier attempt at it had different results"
-        if call.rpc == "Act" and makers.setdefault(call.events[0].version, call.key) != call.key:
+        if call.events and makers.setdefault(call.events[0].version, call.key) != call.key:
             yield f"version {call.events[0].version} was made by two answers"
 
 
@@ -139,13 +141,20 @@ def nothing_is_doubled(case):
             yield f"{subject.decode()!r} was added {times} times, which is more than was asked for"
 
     acts = [call for call in case.table.calls if call.rpc == "Act"]
-    answered = {(c.events[0].version, c.view.seat) for c in acts if c.acknowledged and case.is_kept(c)}
+    kept = [call for call in acts if call.acknowledged and case.is_kept(call)]
+    answered = {(call.events[0].version, call.view.seat) for call in kept if not call.is_hidden}
     # An attempt that was given up can arrive after a failover has undone its acknowledged twin.
     stragglers = {(truth.seat_of(call.who), call.subject) for call in acts if case.in_window(call)}
     for (version, seat), action in truth.moves.items():
         explained = (version, seat) in answered or (seat, action) in stragglers
         if truth.needs_a_call(version, seat) and not explained:
             yield f"seat {seat}'s move in version {version} belongs to no acknowledged Act"
+
+    answered = {(call.question, call.view.seat) for call in kept if call.is_hidden}
+    answered |= {(call.question, truth.seat_of(call.who)) for call in acts if case.in_window(call)}
+    for (question, seat), (version, _) in truth.hidden.items():
+        if truth.has_no_bot(version, seat) and (question, seat) not in answered:
+            yield f"seat {seat}'s hidden answer to question {question} belongs to no acknowledged Act"
 
 
 def reads_are_fresh(case):
@@ -164,6 +173,14 @@ def reads_are_fresh(case):
         if view and view.version < (floor := floors[bisect_left(known, (asked_at,))]):
             yield f"{reader} got version {view.version} after {floor} had been acknowledged"
 
+    hidden = [call for call in case.acknowledged if call.is_hidden and not case.in_window(call)]
+    answered_at = {}
+    for call in sorted(hidden, key=lambda call: call.ended):
+        answered_at.setdefault((call.question, call.view.seat), call.ended)
+    for reader, asked_at, view in reads:
+        if view and view.deciding and answered_at.get((view.question, view.seat), asked_at) < asked_at:
+            yield f"{reader} showed a decision whose hidden answer had been acknowledged"
+
 
 def nothing_leaks(case):
     """Every event is for its receiver, and every view is what the engine gives that seat at that version."""
@@ -181,8 +198,31 @@ def nothing_leaks(case):
             yield f"{who} got the view of {view.name or SPECTATOR}"
         if any(event.private_to and seat not in event.private_to for event in events):
             yield f"{who} got an event that was private to others"
-        if view and case.truth and not perhaps_lost and view.digest != case.truth.view(view.version, seat):
+        is_judged = view and case.truth and not perhaps_lost
+        if is_judged and view.digest not in case.truth.views(view.version, seat):
             yield f"{who}'s view of version {view.version} is not that of seat {seat}"
+
+
+def hidden_changes_leave_no_trace(case):
+    """An answer that leaves a secret question open makes no version, and sends nobody else a message."""
+    if not (case.truth and case.truth.has_secret_questions):
+        return
+    for version in range(1, case.truth.version + 1):
+        if not case.truth.events_at(version, 0):
+            yield f"version {version} was made by nothing that everyone may know of"
+    for call in case.acknowledged:
+        if call.is_hidden and not (call.duplicate or case.in_window(call)) and case.is_kept(call):
+            version, _ = case.truth.hidden[call.question, call.view.seat]
+            if version != call.view.version and call.view.question == call.question:
+                yield f"{_name(call)} was answered under version {call.view.version}, not its move's"
+    for watch in case.table.watches:
+        for earlier, message in pairwise(watch.messages):
+            same_connection = message.connected == earlier.connected
+            if same_connection and message.view == earlier.view and not (message.events or message.rewound):
+                yield f"{watch.who}'s watch got a message with no news"
+    for post in case.table.posts:
+        if post.type == "table.changed" and not (post.events or case.after_a_window(post.received)):
+            yield "the receiver got a post with no news"
 
 
 def watches_are_whole(case):
@@ -201,6 +241,9 @@ def watches_are_whole(case):
         versions = [message.view.version for message in messages if message.view]
         if versions != sorted(versions) or versions[-1:] != [case.truth.version]:
             yield f"{watch.who}'s views go backwards, or stop short of version {case.truth.version}"
+        views = [message.view for message in messages if message.view and message.view.question]
+        if any(a.question == b.question and b.deciding > a.deciding for a, b in pairwise(views)):
+            yield f"{watch.who}'s answered decision came back, and the watch was not rewound"
 
 
 def rewinds_have_a_cause(case):
@@ -310,6 +353,7 @@ RULES = (
     nothing_is_doubled,
     reads_are_fresh,
     nothing_leaks,
+    hidden_changes_leave_no_trace,
     watches_are_whole,
     rewinds_have_a_cause,
     errors_are_expected,

@@ -5,12 +5,26 @@ Times are seconds by the machine's clock, which the servers share. Events and vi
 
 import math
 from hashlib import blake2b
+from pathlib import Path
 
 from msgspec import Struct, field, msgpack
 
+from facedown_engine.plugin.loading import catalog_with
+
+PLUGIN = "seance"
+PLUGIN_FILE = Path(__file__).with_name("seance.py")
+GAMES = catalog_with([str(PLUGIN_FILE)])
 COMMANDS = frozenset({"CreateTable", "JoinTable", "AddBot", "StartGame", "Act", "Say", "SetAutopilot"})
 SPECTATOR = "Spectator"
 """What stands for the name of the one at each table who has no seat."""
+
+
+def serialized(message):
+    """The same by any transport: a plug-in's messages hold maps, and undeclared marks that JSON drops."""
+    plain = type(message)()
+    plain.CopyFrom(message)
+    plain.DiscardUnknownFields()
+    return plain.SerializeToString(deterministic=True)
 
 
 def digest(*parts):
@@ -30,7 +44,7 @@ class Event(Record):
     @classmethod
     def of(cls, event):
         time = event.time.seconds + event.time.nanos / 1e9
-        return cls(event.version, time, tuple(event.private_to), digest(event.SerializeToString()))
+        return cls(event.version, time, tuple(event.private_to), digest(serialized(event)))
 
 
 class View(Record):
@@ -39,19 +53,26 @@ class View(Record):
     name: str
     """Whose view it says it is; empty for a spectator."""
     digest: bytes
+    question: int
+    deciding: bool
 
     @classmethod
     def of(cls, view):
         table, you = view.table, view.you
-        game = getattr(view, table.game_id)
+        game = getattr(view, "plugin" if table.game_id == PLUGIN else table.game_id)
         name = table.players[you.seat - 1].name if you.seat else ""
-        contents = view_digest(game.board, game.secrets, you.learned, you.decision.choices)
-        return cls(table.version, you.seat, name, contents)
+        contents = view_digest(game.board, game.secrets, you.learned, you.decision.choices, table.waiting_on)
+        return cls(table.version, you.seat, name, contents, question_of(view), you.HasField("decision"))
 
 
-def view_digest(board, secrets, learned, choices):
-    messages = (board, secrets, *learned)
-    return digest(*(m.SerializeToString() for m in messages), *(choice.key.encode() for choice in choices))
+def question_of(view):
+    """The number of the plug-in game's open question; 0 in any other game."""
+    return int(view.plugin.board["question"]) if "question" in view.plugin.board else 0
+
+
+def view_digest(board, secrets, learned, choices, waiting_on):
+    messages = (board, secrets, *(event for event in learned if not event.HasField("timed_out")))
+    return digest(*map(serialized, messages), *(choice.key.encode() for choice in choices), bytes(waiting_on))
 
 
 class Call(Record):
@@ -72,6 +93,13 @@ class Call(Record):
     duplicate: bool = False
     grant: bytes = b""
     """A digest of the table's id and the token that came with a place."""
+    question: int = 0
+    """The one that an Act answers, in the plug-in game."""
+
+    @property
+    def is_hidden(self):
+        """Whether it is an acknowledged answer that left its secret question open."""
+        return self.acknowledged and bool(self.question) and not self.events
 
     @property
     def acknowledged(self):

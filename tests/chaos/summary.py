@@ -25,6 +25,8 @@ def summary(history, verdict):
     yield f"{len(commands):,} commands acknowledged: {_tally(rpc for _, _, rpc, _ in commands)}"
     yield f"{len(calls):,} attempts, reads included: {_tally(call.outcome for call in calls)}"
     yield f"{sum(call.duplicate for call in calls):,} repeats of an Act recognised"
+    hidden = {(t.name, call.who, call.key) for t in tables for call in t.calls if call.is_hidden}
+    yield f"{len(hidden):,} people's answers left a secret question open"
     yield f"{len(replays):,} games ended: {_tally(replay.table.game_id for replay in replays)}"
     yield f"{by_bots:,} moves by bots, {timed_out:,} by the clock"
     events, views = sum(len(m.events) for m in messages), sum(bool(m.view) for m in messages)

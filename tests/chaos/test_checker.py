@@ -12,29 +12,39 @@ from facedown.v1 import table_pb2
 from tests.chaos.backend import Backend
 from tests.chaos.checker import RULES, Bounds, check
 from tests.chaos.clients import Clients
-from tests.chaos.history import SPECTATOR, Fault, History, Window
+from tests.chaos.history import PLUGIN_FILE, SPECTATOR, Fault, History, View, Window
+from tests.chaos.truth import Truth
 from tests.chaos.workload import Party
 from tests.support.servers import serve
 from tests.support.webhooks import receiving
 
 BOUNDS = Bounds(answer=100, delivery=100)
-DOCTORS = []
+DOCTORS, SECRET_DOCTORS = [], []
 
 
-@pytest.fixture(scope="module")
-def recorded():
+def record(number):
     """A real game with no faults."""
 
     async def play():
-        history = History(stored=["Host 1"])
+        history = History(stored=[f"Host {number}"])
         async with receiving(Backend()) as backend:
-            with serve("--sandbox", *backend.flags) as server:
+            with serve("--sandbox", "--game", PLUGIN_FILE, *backend.flags) as server:
                 async with aclosing(Clients([server])) as clients:
-                    await Party(clients, backend, history, seed=1, number=1).play(patience=60)
+                    await Party(clients, backend, history, seed=1, number=number).play(patience=60)
                 await backend.wait_for_last_posts(history.tables, patience=60)
         return history
 
     return msgpack.encode(asyncio.run(play()))
+
+
+@pytest.fixture(scope="module")
+def recorded():
+    return record(1)
+
+
+@pytest.fixture(scope="module")
+def recorded_with_secrets():
+    return record(25)
 
 
 @pytest.fixture
@@ -42,9 +52,15 @@ def history(recorded):
     return msgpack.decode(recorded, type=History)
 
 
-def breaks(rule, saying):
+@pytest.fixture
+def secret_history(recorded_with_secrets):
+    """Of the plug-in game, whose questions are secret."""
+    return msgpack.decode(recorded_with_secrets, type=History)
+
+
+def breaks(rule, saying, among=DOCTORS):
     def register(doctor):
-        DOCTORS.append(pytest.param(doctor, rule, saying, id=doctor.__name__))
+        among.append(pytest.param(doctor, rule, saying, id=doctor.__name__))
         return doctor
 
     return register
@@ -285,6 +301,118 @@ def a_silent_deletion(table):
     table.posts.pop()
 
 
+def a_hidden_answer(table):
+    return next(call for call in table.calls if call.is_hidden and not call.duplicate)
+
+
+def seen_answered(table):
+    """A watch's messages, and the place of one that shows only that its seat has given a hidden answer."""
+    return next(
+        (watch.messages, place)
+        for watch in table.watches
+        for place, message in enumerate(watch.messages)
+        if place and not message.events and watch.messages[place - 1].view.deciding > message.view.deciding
+    )
+
+
+@breaks("nothing_is_lost", "Act", SECRET_DOCTORS)
+def a_hidden_answer_that_another_replaced(table):
+    a_hidden_answer(table).subject = b"another action"
+
+
+@breaks("nothing_is_doubled", "hidden answer", SECRET_DOCTORS)
+def a_hidden_answer_that_nobody_gave(table):
+    key = a_hidden_answer(table).key
+    table.calls = [call for call in table.calls if call.key != key]
+
+
+@breaks("repeats_change_nothing", "different results", SECRET_DOCTORS)
+def a_repeat_of_a_hidden_answer_with_the_events_of_its_version(table):
+    table.calls.append(replace(a_hidden_answer(table), duplicate=True, events=last(table, "Act").events))
+
+
+@breaks("reads_are_fresh", "showed a decision", SECRET_DOCTORS)
+def a_read_that_misses_ones_own_hidden_answer(table):
+    call = a_hidden_answer(table)
+    after, view = call.ended + 1e-6, replace(call.view, deciding=True)
+    table.calls.append(replace(call, rpc="GetView", began=after, ended=after, view=view))
+
+
+@breaks("nothing_leaks", "is not that of seat 0", SECRET_DOCTORS)
+def a_view_that_shows_who_has_answered(table):
+    call, replay = a_hidden_answer(table), table_pb2.Replay.FromString(table.replay)
+    board, seats = {"question": call.question, "secret": True}, [p.seat for p in replay.table.players]
+
+    def waiting_on(seats):
+        about = {"version": call.view.version, "game_id": replay.table.game_id, "waiting_on": seats}
+        return View.of(table_pb2.View(table=about, plugin={"board": board}))
+
+    assert waiting_on(seats).digest in Truth(replay).views(call.view.version, 0)
+    seats.remove(call.view.seat)
+    table.calls.append(replace(call, who=SPECTATOR, rpc="GetView", view=waiting_on(seats)))
+
+
+@breaks("watches_are_whole", "came back", SECRET_DOCTORS)
+def a_hidden_answer_that_is_undone_in_silence(table):
+    messages, place = seen_answered(table)
+    messages.insert(place + 1, replace(messages[place - 1], events=()))
+
+
+@breaks("hidden_changes_leave_no_trace", "nothing that everyone may know", SECRET_DOCTORS)
+def a_version_with_nothing_public(table):
+    def skip_one(replay):
+        replay.events[-1].version = replay.table.version = replay.table.version + 1
+
+    edit_replay(table, skip_one)
+
+
+@breaks("hidden_changes_leave_no_trace", "not its move's", SECRET_DOCTORS)
+def a_hidden_answer_under_another_version(table):
+    a_hidden_answer(table).view.version += 1
+
+
+@breaks("hidden_changes_leave_no_trace", "message with no news", SECRET_DOCTORS)
+def a_spectator_woken_by_a_hidden_answer(table):
+    messages = messages_of(table, SPECTATOR)
+    messages.insert(-1, replace(messages[-2], events=()))
+
+
+@breaks("hidden_changes_leave_no_trace", "post with no news", SECRET_DOCTORS)
+def a_post_for_a_hidden_answer(table):
+    table.posts.insert(1, replace(table.posts[0], events=()))
+
+
+def test_the_true_history_with_secrets_passes(secret_history):
+    assert check(secret_history, BOUNDS).violations == []
+    assert a_hidden_answer(secret_history.tables[0])
+
+
+@pytest.mark.parametrize(("doctor", "rule", "saying"), SECRET_DOCTORS)
+def test_a_doctored_history_with_secrets_fails(secret_history, doctor, rule, saying):
+    def is_caught():
+        violations = check(secret_history, BOUNDS).violations
+        return any(broken == rule and saying in text for broken, text in violations)
+
+    assert not is_caught()
+    doctor(secret_history.tables[0])
+    assert is_caught()
+
+
+def test_a_hidden_answer_that_is_lost_inside_a_window_is_counted_and_excused(secret_history):
+    table = secret_history.tables[0]
+    table.calls.append(call := replace(a_hidden_answer(table), key="another", subject=b"another action"))
+    assert check(secret_history, BOUNDS).broken_rules == {"nothing_is_lost"}
+    secret_history.windows.append(Window(call.began, call.ended))
+    verdict = check(secret_history, BOUNDS)
+    assert (verdict.violations, verdict.lost) == ([], [call])
+
+
+def test_a_window_does_not_excuse_a_trace(secret_history):
+    a_spectator_woken_by_a_hidden_answer(secret_history.tables[0])
+    secret_history.windows.append(Window(0, math.inf))
+    assert check(secret_history, BOUNDS).broken_rules == {"hidden_changes_leave_no_trace"}
+
+
 def test_a_repeated_post_passes(history):
     posts = history.tables[0].posts
     posts[-1:-1] = posts[:-1]
@@ -305,7 +433,7 @@ def test_the_true_history_passes(history):
 
 
 def test_every_rule_has_a_doctor():
-    assert {doctor.values[1] for doctor in DOCTORS} == {rule.__name__ for rule in RULES}
+    assert {doctor.values[1] for doctor in DOCTORS + SECRET_DOCTORS} == {rule.__name__ for rule in RULES}
 
 
 @pytest.mark.parametrize(("doctor", "rule", "saying"), DOCTORS)

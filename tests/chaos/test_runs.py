@@ -21,6 +21,7 @@ async def test_every_kind_of_fault_is_survived(cluster):
     verdict = check(history, SLOW_MACHINE)
     assert not verdict.violations, "\n".join(summary(history, verdict))
     assert faults_that_hit(history).keys() == kinds
+    assert any(call.is_hidden for table in history.tables for call in table.calls)
     assert cluster or verdict.lost, "No failover lost a write, so recovery from that went untested."
 
 

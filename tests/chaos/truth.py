@@ -3,23 +3,26 @@
 from collections import Counter, defaultdict
 
 from facedown.v1 import table_pb2
-from facedown_engine import GAMES, Match
-from tests.chaos.history import Event, digest, view_digest
+from facedown_engine import Match, envelope
+from tests.chaos.history import GAMES, PLUGIN, Event, digest, serialized, view_digest
 
-_LOBBY = digest(b"", b"")
+_LOBBY = digest(b"", b"", b"")
 
 
 class Truth:
     def __init__(self, replay):
         """The replay must have passed `check_replay`."""
         table = replay.table
-        self.version = table.version
+        self.version, self.has_secret_questions = table.version, table.game_id == PLUGIN
         self._game = GAMES[table.game_id]
         self._events = replay.events
         self._seats = {player.name: player.seat for player in table.players}
         self._told, self._views = {}, {}
 
-        self.moves = {(move.version, move.seat): move.action.SerializeToString() for move in replay.moves}
+        self.moves = {}
+        """The action of each move that made a version, by version and seat."""
+        self.hidden = {}
+        """The version and action of each answer that left a secret question open, by question and seat."""
         self.added = Counter()
         """How often each line of chat and each player's name was added."""
         self.version_of = {}
@@ -34,10 +37,11 @@ class Truth:
         return self._seats.get(name, 0)
 
     def needs_a_call(self, version, seat):
-        """Whether only a person can have made that move."""
-        return (version, seat) not in self._timed_out and version < self._automatic_from.get(
-            seat, version + 1
-        )
+        """Whether only a person can have made the move that made that version."""
+        return (version, seat) not in self._timed_out and self.has_no_bot(version, seat)
+
+    def has_no_bot(self, version, seat):
+        return version < self._automatic_from.get(seat, version + 1)
 
     def is_on_autopilot(self, name):
         return self.seat_of(name) in self._automatic_from
@@ -49,17 +53,22 @@ class Truth:
     def events_at(self, version, seat):
         return tuple(self._telling(seat)[0].get(version, ()))
 
-    def view(self, version, seat):
-        """Its digest, or None if the table never had that version."""
+    def views(self, version, seat):
+        """The digests that a seat may see under a version: two, if it gave a hidden answer under it."""
         if not 0 < version <= self.version:
-            return None
+            return set()
         if (match := self._matches.get(version)) is None:
-            return _LOBBY
+            return {_LOBBY}
         if (version, seat) not in self._views:
-            view = match.view(seat)
-            learned = self._telling(seat)[1][version]
-            choices = match.choices(seat) if seat in match.waiting_on else ()
-            self._views[version, seat] = view_digest(view.board, view.secrets, learned, choices)
+            view, learned = match.view(seat), self._telling(seat)[1][version]
+            question = _secret_question(match)
+            waiting_on = tuple(self._seats.values()) if question else match.waiting_on
+            offered = [match.choices(seat)]
+            if self.hidden.get((question, seat), (0,))[0] == version:
+                offered.append(())
+            self._views[version, seat] = {
+                view_digest(view.board, view.secrets, learned, choices, waiting_on) for choices in offered
+            }
         return self._views[version, seat]
 
     def _note(self, event):
@@ -82,24 +91,29 @@ class Truth:
                 self.ended = event.version
 
     def _play(self, replay):
-        """The match as of each version from the deal on."""
+        """The match as of each version from the deal on, before the hidden answers given under it."""
         game, moves, matches = self._game, defaultdict(list), {}
         for move in replay.moves:
             moves[move.version].append(move)
-        options, deal = getattr(replay.table.settings, game.id), getattr(replay.rig, game.id)
+        options, deal = envelope.unwrap(replay.table.settings, game), envelope.unwrap(replay.rig, game)
         match = Match.start(game, len(replay.table.players), replay.seed, options, deal)
         for version in range(self._started, self.version + 1):
-            for move in moves[version]:
-                match = match.act(move.seat, getattr(move.action, game.id))
             matches[version] = match
+            for move in moves[version]:
+                question, action = _secret_question(match), serialized(move.action)
+                match = match.act(move.seat, envelope.unwrap(move.action, game))
+                if question and not match.events and move.by != table_pb2.MOVER_CLOCK:
+                    self.hidden[question, move.seat] = version, action
+                else:
+                    self.moves[version, move.seat], matches[version] = action, match
         return matches
 
     def _telling(self, seat):
         """By version: the events that reach a seat, and the private ones that its view then lists."""
         if seat not in self._told:
-            told, learned_at, learned = defaultdict(list), {}, ()
+            game, told, learned_at, learned = self._game, defaultdict(list), {}, ()
             for event in self._events:
-                if event.HasField(self._game.id) and self._game.starts_afresh(getattr(event, self._game.id)):
+                if envelope.holds(event, game) and game.starts_afresh(envelope.unwrap(event, game)):
                     learned = ()
                 if not event.private_to or seat in event.private_to:
                     own = table_pb2.TableEvent()
@@ -112,3 +126,11 @@ class Truth:
                 learned_at.setdefault(version, learned_at.get(version - 1, ()))
             self._told[seat] = told, learned_at
         return self._told[seat]
+
+
+def _secret_question(match):
+    """The open question's number if it is secret, or 0."""
+    if match.game.id != PLUGIN:
+        return 0
+    board = match.view().board
+    return int(board["question"]) if board["secret"] else 0

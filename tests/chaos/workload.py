@@ -9,7 +9,7 @@ from uuid import uuid4
 
 from facedown.v1 import table_pb2
 from tests.chaos.clients import Client
-from tests.chaos.history import SPECTATOR, Table, Watch
+from tests.chaos.history import PLUGIN, SPECTATOR, Table, Watch, question_of, serialized
 from tests.support.transports import Refused
 from tests.support.webhooks import ADMIN_KEY
 
@@ -28,7 +28,7 @@ class Person:
         """The latest line of chat."""
         self.shut_out = False
         self._party = party
-        self._decision = None
+        self._decision, self._question = None, 0
         self._news = asyncio.Event()
 
     async def call(self, rpc, key="", subject=b"", **fields):
@@ -66,6 +66,7 @@ class Person:
         if not message.HasField("view"):
             return
         self._decision = you.decision if you.HasField("decision") else None
+        self._question = question_of(message.view)
         self._news.set()
         if party.closing:
             return
@@ -85,16 +86,16 @@ class Person:
             self._news.clear()
             decision = self._decision
             if decision and not self._party.closing and (decision.id != answered or time.time() > again_at):
-                await asyncio.shield(self._party.errand(self._act(decision)))
+                await asyncio.shield(self._party.errand(self._act(decision, self._question)))
                 answered, again_at = decision.id, time.time() + ANSWER_AGAIN_SECONDS
 
-    async def _act(self, decision):
+    async def _act(self, decision, question):
         party = self._party
         if party.timed and party.rng.random() < 0.1:
             await asyncio.sleep(party.rng.uniform(0.9, 1.1))  # To race the clock.
         choice = random.Random(decision.id).choice(decision.choices)
-        action = choice.action.SerializeToString()
-        await self.call("Act", decision.id, action, decision_id=decision.id, choice_key=choice.key)
+        answer = {"decision_id": decision.id, "choice_key": choice.key}
+        await self.call("Act", decision.id, serialized(choice.action), question=question, **answer)
         if party.rng.random() < 0.15:
             await self.call("GetView")
 
@@ -114,7 +115,9 @@ class Party:
         self._settings = {"bot_delay": {"nanos": rng.choice([0, 20, 100]) * 10**6}}
         if self.timed:
             self._settings["decision_timeout"] = {"seconds": 1}
-        if number % 2:
+        if number % 13 in (2, 5, 9, 12):
+            self._seats, self._settings["game_id"] = rng.choice([3, 4, 6]), PLUGIN
+        elif number % 2:
             self._seats, self._settings["white_rose"] = rng.choice([5, 5, 6, 8]), {}
         else:
             self._seats, self._settings["criminal_dance"] = (
