@@ -328,7 +328,8 @@ def a_hidden_answer_that_nobody_gave(table):
 
 @breaks("repeats_change_nothing", "different results", SECRET_DOCTORS)
 def a_repeat_of_a_hidden_answer_with_the_events_of_its_version(table):
-    table.calls.append(replace(a_hidden_answer(table), duplicate=True, events=last(table, "Act").events))
+    events = messages_of(table)[-1].events
+    table.calls.append(replace(a_hidden_answer(table), duplicate=True, events=events))
 
 
 @breaks("reads_are_fresh", "showed a decision", SECRET_DOCTORS)
