@@ -7,10 +7,10 @@ from weakref import WeakKeyDictionary
 import hiredis
 
 from facedown_service.store.contract import Outcome
-from facedown_service.store.redis.scripts import ADVANCE, COMMIT
+from facedown_service.store.redis.scripts import COMMIT
 from tests.support.proxy import Proxy
 
-_COMMIT_SCRIPTS = {ADVANCE.digest, ADVANCE.source, COMMIT.digest, COMMIT.source}
+_COMMIT_SCRIPTS = {COMMIT.digest, COMMIT.source}
 _NOTIFICATION = b"*3\r\n$8\r\nsmessage\r\n"
 
 

@@ -2,11 +2,11 @@
 
 import hashlib
 
-from facedown_service.store.redis.scripts import ADVANCE
+from facedown_service.store.redis.scripts import COMMIT
 
-COMPARISON = b"call('HGET', state, 'revision') ~= expected"
+COMPARISON = b"call('HGET', write.state, 'revision') ~= write.expected"
 
-if COMPARISON not in ADVANCE.source:
-    raise SystemExit("advance.lua has changed: its comparison is no longer where this patch looks for it.")
-ADVANCE.source = ADVANCE.source.replace(COMPARISON, b"false")
-ADVANCE.digest = hashlib.sha1(ADVANCE.source).hexdigest().encode()
+if COMPARISON not in COMMIT.source:
+    raise SystemExit("commit.lua has changed: its comparison is no longer where this patch looks for it.")
+COMMIT.source = COMMIT.source.replace(COMPARISON, b"(#write.effects > 0 and %b)" % COMPARISON)
+COMMIT.digest = hashlib.sha1(COMMIT.source).hexdigest().encode()

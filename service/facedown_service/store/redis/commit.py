@@ -16,15 +16,6 @@ _NO_VERSION = Version(number=0, revision=b"", record=b"", entry=b"", expires_at=
 def script_for(
     home: Keys, writes: Sequence[Write], receipt: Receipt | None
 ) -> tuple[Script, list[bytes], list[Argument]]:
-    first = writes[0]
-    if (
-        first.version
-        and first.version.number
-        and first.expected
-        and not (first.effects or receipt or writes[1:])
-    ):
-        return scripts.ADVANCE, [home.due, *_keys(home, first)], _arguments(first, first.version)
-
     keys = [home.due, home.receipt(receipt.key)] if receipt else [home.due]
     arguments: list[Argument] = [1, receipt.ttl_ms, receipt.value] if receipt else [b""]
     for write in writes:

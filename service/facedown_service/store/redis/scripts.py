@@ -13,7 +13,6 @@ def _script(name: str) -> Script:
     return Script(files(__package__).joinpath("lua", f"{name}.lua").read_bytes())
 
 
-ADVANCE = _script("advance")
 CLAIM_DUE = _script("claim_due")
 CLAIM_WEBHOOKS = _script("claim_webhooks")
 COMMIT = _script("commit")
