@@ -172,7 +172,8 @@ class Match(Struct, frozen=True, dict=True):
             self.game.hand_over(earlier.state, self.state)
 
     def _after(self, step: Step[Any, Any], rng: Rng) -> "Match":
-        memory, added = self.memory, list[Remembered]()
+        memory = self.memory
+        added: list[Remembered] = []
         for event in step.events:
             if self.game.starts_afresh(event.body):
                 memory, added = Memory(), []

@@ -26,6 +26,9 @@ def write_of(draft: Draft, entry: Entry | None, keep_finished_ms: int = KEPT_FOR
     if entry.hidden:
         expires_at = _expiry(table, table.changed_at, keep_finished_ms)
         version = Version(None, table.revision, record, logged, expires_at)
+        webhooks = table.settings.webhooks
+        if entry.events and webhooks.whispers and not webhooks.results_only:
+            draft.effects.append(OweWebhook(draft.now, draft.now + KEPT_FOR_MS))
         return Write(table.id, expected, table.join_code, draft.due_at, version, tuple(draft.effects))
 
     # An expiry never moves back because a clock did.

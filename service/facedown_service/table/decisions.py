@@ -24,7 +24,9 @@ def follow(
     ready_at: int,
 ) -> None:
     """Keeps each decision whose question is the same, withdraws the others, and opens those that are new."""
-    table, kept, counted = draft.table, dict[SeatNumber, Decision](), list[tuple[SeatNumber, Mover]]()
+    table = draft.table
+    kept: dict[SeatNumber, Decision] = {}
+    counted: list[tuple[SeatNumber, Mover]] = []
     for decision in table.decisions:
         seat, question = decision.seat, after.get(decision.seat)
         by = answered[1] if answered and answered[0] == seat else decision.answered_by

@@ -22,10 +22,10 @@ class Draft:
         self.presence = presence
         """None for a table from the cache."""
 
+        self.version = table.version + 1
         self.revision = secrets.token_bytes(REVISION_BYTES)
         self.stamp = stamp_of(self.revision)
         self.known_to: Collection[SeatNumber] | None = None
-        """Set by a rule whose whole change is hidden from all but these seats. It then makes no version."""
         self.events: list[LoggedEvent] = []
         self.moves: list[LoggedMove] = []
         self.asked: tuple[SeatNumber, ...] = ()
@@ -58,13 +58,13 @@ class Draft:
         """Has the table's row in the due-queue written, even if nothing else is."""
         self._rescheduled, self._not_before = True, not_before
 
+    def hide(self, known_to: Collection[SeatNumber]) -> None:
+        """For a rule whose whole change only these seats may know of. It makes no version."""
+        self.version, self.known_to = self.base.version, known_to
+
     def events_told(self, seat: SeatNumber) -> int:
         """How many of this draft's version have reached a seat so far."""
         return self._told_before(seat) + sum(event.reaches(seat) for event in self.events)
-
-    @property
-    def version(self) -> int:
-        return self.base.version + (self.known_to is None)
 
     @property
     def due_at(self) -> int | None:

@@ -47,7 +47,8 @@ def move(
 ) -> Match:
     """A draft that holds anything else may not be hidden."""
     after = match.play(seat, choice)
-    draft.known_to = after.known_to if may_hide else None
+    if may_hide and after.known_to is not None:
+        draft.hide(after.known_to)
     draft.moves.append(LoggedMove(seat, by, choice.key, choice.action.SerializeToString(deterministic=True)))
     _advance(draft, after, match.questions, (seat, by))
     return after

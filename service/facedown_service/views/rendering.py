@@ -33,12 +33,13 @@ class _Public(Struct, gc=False):
 
 
 class Rendering:
-    __slots__ = ("_events", "_public", "_told_a_secret", "_views", "entry", "table")
+    __slots__ = ("_events", "_public", "_told_a_secret", "_views", "entry", "progress", "table")
 
     def __init__(self, table: Table, entry: Entry | None = None) -> None:
         self.table = table
         self.entry = entry
         """The commit that led here, where that is at hand."""
+        self.progress = table.progress
         self._public: dict[str, _Public] = {}
         self._views: dict[tuple[Viewer, str], Part] = {}
         self._events: dict[tuple[SeatNumber, str], Part] = {}

@@ -10,14 +10,14 @@ from collections import Counter, deque
 from collections.abc import Coroutine, Iterable, Mapping
 from typing import Any, Protocol
 
-from facedown_engine import GameUnavailable
+from facedown_engine import GameUnavailable, SeatNumber
 from facedown_service.base import metrics
 from facedown_service.base.clock import Clock
 from facedown_service.base.errors import ApiError, Reason
 from facedown_service.base.limits import Limits
 from facedown_service.base.shards import SHARDS, shard_of
 from facedown_service.runtime.repository import Loaded, Repository
-from facedown_service.runtime.watch.position import Position
+from facedown_service.runtime.watch.position import News, Position, changes_since
 from facedown_service.store.contract import Store, StoreUnavailable
 from facedown_service.store.timing import timed
 from facedown_service.table.callers import SERVER, Caller, TokenHolder
@@ -65,12 +65,18 @@ class Feed:
         self.heard_at = self._clock.monotonic()
         self.behind = self.refreshing = False
         self._recent: deque[Entry] = deque(maxlen=RECENT_ENTRIES)
+        self._previous: Position | None = None
+        """Where most watchers are, if they all have the same news."""
+        self._latest_news: News | None = None
 
     def is_at(self, revision: bytes | None) -> bool:
         return (self.head.table.revision if self.head else None) == revision
 
     def advance(self, head: Rendering | None, entries: Iterable[Entry] = ()) -> None:
-        self.head = head
+        self.head, self._previous = head, None
+        if head and (entry := head.entry) and not (head.table.hidden or entry.hidden_before):
+            self._previous = Position(entry.version - 1, entry.parent_stamp)
+            self._latest_news = [entry], Position(entry.version, entry.stamp)
         self._recent.extend(entries)
         self.wake()
 
@@ -79,13 +85,13 @@ class Feed:
         self.advance(Rendering(loaded.table))
         return self.head
 
-    def path_from(self, start: Position) -> list[Entry] | None:
-        """The entries that lead from a version to the head, if they are all here."""
+    def news_since(self, start: Position, seat: SeatNumber) -> News | None:
+        """What leads a seat from a position to the head, if it is all here."""
+        if start == self._previous:
+            return self._latest_news
         if self.head is None:
             return None
-        table, latest, wanted = self.head.table, self.head.entry, start[:2]
-        if latest and not latest.hidden and wanted == (latest.version - 1, latest.parent_stamp):
-            return [latest]
+        table, wanted = self.head.table, start[:2]
         path: list[Entry] = []
         reached = table.version, table.stamp
         for entry in reversed(self._recent):
@@ -94,7 +100,7 @@ class Feed:
             if entry.stamp == reached[1]:
                 path.insert(0, entry)
                 reached = entry.version - 1, entry.parent_stamp
-        return path if reached == wanted else None
+        return changes_since(start, seat, path, table) if reached == wanted else None
 
     def see(self, presence: Mapping[str, int]) -> None:
         self.heard_at = self._clock.monotonic()

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 from facedown_engine import SeatNumber
 from facedown_service.base.errors import invalid_field
@@ -26,6 +26,9 @@ class Position(NamedTuple):
 
 BEGINNING = Position(0, "")
 
+News: TypeAlias = tuple[Sequence[Entry], Position]
+"""The commits that a viewer may know of, and where they leave the viewer."""
+
 
 def read_cursor(cursor: str) -> Position:
     if found := _CURSOR.fullmatch(cursor):
@@ -38,19 +41,14 @@ def latest(table: Table, seat: SeatNumber) -> Position:
     return Position(table.version, table.stamp, known[-1] if known else "")
 
 
-def changes_since(
-    start: Position, seat: SeatNumber, entries: Sequence[Entry], table: Table
-) -> tuple[Sequence[Entry], Position] | None:
-    """What a seat may know of, given the log's next entries, and where that leaves it.
+def changes_since(start: Position, seat: SeatNumber, entries: Sequence[Entry], table: Table) -> News | None:
+    """From the log's next entries, and the table's hidden changes if those reach its version.
 
     None if these do not follow from the position, as when the store has lost writes.
     """
     if start.stamp != (entries[0].parent_stamp if entries else table.stamp):
         return None
     version, stamp = (entries[-1].version, entries[-1].stamp) if entries else start[:2]
-    if not (start.hidden_stamp or table.hidden or entries[1:] or (entries and entries[0].hidden_before)):
-        return (entries, Position(version, stamp)) if entries or version == table.version else None
-
     commits = [commit for entry in entries for commit in (*entry.hidden_before, entry)]
     if version == table.version:
         commits += table.hidden

@@ -152,15 +152,15 @@ class Watch:
 
     def _follow(self, feed: Feed) -> bool:
         """False if only the store can tell what comes next."""
-        head, path = feed.head, feed.path_from(self._position)
-        if head is None or path is None or self._rewound or head.table.progress < self._stored:
+        head = feed.head
+        if head is None or self._rewound or head.progress < self._stored:
             return False
         if _roster(head.table) != self._roster:
             viewer = member(head.table, self.caller)
             if viewer is None and not self._still_spectates(head.table):
                 return False
             self._identify(viewer or self.viewer, head.table)
-        news = changes_since(self._position, self.viewer.seat, path, head.table)
+        news = feed.news_since(self._position, self.viewer.seat)
         if news:
             self._seen = head
             self._update(feed, head, *news)

@@ -54,7 +54,7 @@ const (
 	// FAILED_PRECONDITION. The caller has not been given that decision.
 	ErrorReason_ERROR_REASON_NOT_YOUR_TURN ErrorReason = 13
 	// FAILED_PRECONDITION. That decision was answered differently, or by the
-	// clock or a bot.
+	// clock or a bot, or the question closed without it.
 	ErrorReason_ERROR_REASON_DECISION_CLOSED ErrorReason = 14
 	// FAILED_PRECONDITION. An action that is not among the choices, even one that
 	// names no real seat. The message says which rule forbids it.

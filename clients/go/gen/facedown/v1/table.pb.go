@@ -436,7 +436,10 @@ type Table struct {
 	unknownFields protoimpl.UnknownFields
 
 	Id string `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`
-	// 1 at creation, and one more with each change.
+	// 1 at creation, and one more with each change that everyone may know of. An answer
+	// that leaves a secret question open makes no version. Those who may know of it get it
+	// under the present version. For all others nothing changes: no view, cursor, count or
+	// limit, and their watches stay silent.
 	Version int32       `protobuf:"varint,2,opt,name=version,proto3" json:"version,omitempty"`
 	Status  TableStatus `protobuf:"varint,3,opt,name=status,proto3,enum=facedown.v1.TableStatus" json:"status,omitempty"`
 	// A GameInfo.id.
@@ -445,7 +448,8 @@ type Table struct {
 	Settings *Settings `protobuf:"bytes,5,opt,name=settings,proto3" json:"settings,omitempty"`
 	// In seat order.
 	Players []*Player `protobuf:"bytes,6,rep,name=players,proto3" json:"players,omitempty"`
-	// The seats with an open decision, ascending.
+	// The seats with an open decision, ascending. A secret question lists all who got a
+	// decision until it closes, answered or not: go by Viewer.decision.
 	WaitingOn []int32 `protobuf:"varint,7,rep,packed,name=waiting_on,json=waitingOn,proto3" json:"waiting_on,omitempty"`
 	// When the server will decide for them: fixed when their decisions open, and
 	// moved only by a change of Settings.decision_timeout. Unset if there is no time
@@ -705,6 +709,8 @@ type Settings struct {
 	// nothing, for this long: from 1 s to 7 days, and a minute if unset. Lengthen it for
 	// slow games. One who never opened a watch is not away, unless they did at the table
 	// that this is a rematch of: then the time counts from when the rematch opened.
+	// Here a hidden change counts for nothing: in a secret question, nobody has answered
+	// until it closes.
 	AwayAfter *durationpb.Duration `protobuf:"bytes,24,opt,name=away_after,json=awayAfter,proto3" json:"away_after,omitempty"`
 	// If set, the server tells its --webhook-url of this table. It needs an admin key,
 	// and gets INVALID_FIELD where the server has no such address.
@@ -1177,10 +1183,11 @@ type Viewer struct {
 	PlayerId string `protobuf:"bytes,1,opt,name=player_id,json=playerId,proto3" json:"player_id,omitempty"`
 	Seat     int32  `protobuf:"varint,2,opt,name=seat,proto3" json:"seat,omitempty"`
 	Host     bool   `protobuf:"varint,3,opt,name=host,proto3" json:"host,omitempty"`
-	// Set while the table waits on this viewer.
+	// Set while the table waits on this viewer's answer.
 	Decision *Decision `protobuf:"bytes,4,opt,name=decision,proto3" json:"decision,omitempty"`
 	// The private events that still bear on the game, oldest first: this round's
-	// in Criminal Dance, all of them in White Rose, the deal included.
+	// in Criminal Dance, all of them in White Rose, the deal included. In a plug-in
+	// game, the newest of this round's, up to a limit.
 	Learned []*TableEvent `protobuf:"bytes,5,rep,name=learned,proto3" json:"learned,omitempty"`
 	// For inviting others; empty for a spectator. It changes when the host removes
 	// a person.
@@ -1267,7 +1274,7 @@ type Decision struct {
 	unknownFields protoimpl.UnknownFields
 
 	// Opaque, and this seat's own. It stays the same until the decision is
-	// answered, and never recurs.
+	// answered or withdrawn, and never recurs. One id always has the same choices.
 	Id string `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`
 	// Every legal answer, each once, in an order that depends only on the answers. With
 	// an input: only some, and at least one, so any frontend can still play.
@@ -2127,6 +2134,7 @@ type TableRecord_Seat struct {
 	// They left, or were removed, before the game ended.
 	Left bool `protobuf:"varint,3,opt,name=left,proto3" json:"left,omitempty"`
 	// Who gave the seat's answers, so that a ranking can tell a win from an absence.
+	// Answers to a secret question count once it has closed.
 	MovesByPlayer int32 `protobuf:"varint,4,opt,name=moves_by_player,json=movesByPlayer,proto3" json:"moves_by_player,omitempty"`
 	MovesByBot    int32 `protobuf:"varint,5,opt,name=moves_by_bot,json=movesByBot,proto3" json:"moves_by_bot,omitempty"`
 	MovesByClock  int32 `protobuf:"varint,6,opt,name=moves_by_clock,json=movesByClock,proto3" json:"moves_by_clock,omitempty"`
@@ -2573,7 +2581,8 @@ func (x *TableEvent_GameStarted) GetPlayers() []*Player {
 	return nil
 }
 
-// The server is about to decide for this seat.
+// The server is about to decide for this seat. In a secret question, only that seat
+// is told.
 type TableEvent_TimedOut struct {
 	state         protoimpl.MessageState
 	sizeCache     protoimpl.SizeCache

@@ -80,7 +80,8 @@ type TableServiceClient interface {
 	ListEvents(ctx context.Context, in *ListEventsRequest, opts ...grpc.CallOption) (*ListEventsResponse, error)
 	// Says something to the whole table. Players and the host only.
 	Say(ctx context.Context, in *SayRequest, opts ...grpc.CallOption) (*SayResponse, error)
-	// Hands a seat to a bot, or takes it back.
+	// Hands a seat to a bot, or takes it back. During a secret question, doing so for someone
+	// else who is not away counts from the next question, as does a shorter bot_delay.
 	SetAutopilot(ctx context.Context, in *SetAutopilotRequest, opts ...grpc.CallOption) (*SetAutopilotResponse, error)
 	// Returns what can be deduced from all that the caller has seen. Only where
 	// Settings.hints is on.
@@ -407,7 +408,8 @@ type TableServiceServer interface {
 	ListEvents(context.Context, *ListEventsRequest) (*ListEventsResponse, error)
 	// Says something to the whole table. Players and the host only.
 	Say(context.Context, *SayRequest) (*SayResponse, error)
-	// Hands a seat to a bot, or takes it back.
+	// Hands a seat to a bot, or takes it back. During a secret question, doing so for someone
+	// else who is not away counts from the next question, as does a shorter bot_delay.
 	SetAutopilot(context.Context, *SetAutopilotRequest) (*SetAutopilotResponse, error)
 	// Returns what can be deduced from all that the caller has seen. Only where
 	// Settings.hints is on.

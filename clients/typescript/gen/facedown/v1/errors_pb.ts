@@ -117,7 +117,7 @@ export enum ErrorReason {
 
   /**
    * FAILED_PRECONDITION. That decision was answered differently, or by the
-   * clock or a bot.
+   * clock or a bot, or the question closed without it.
    *
    * @generated from enum value: ERROR_REASON_DECISION_CLOSED = 14;
    */

@@ -121,7 +121,10 @@ export type Table = Message<"facedown.v1.Table"> & {
   id: string;
 
   /**
-   * 1 at creation, and one more with each change.
+   * 1 at creation, and one more with each change that everyone may know of. An answer
+   * that leaves a secret question open makes no version. Those who may know of it get it
+   * under the present version. For all others nothing changes: no view, cursor, count or
+   * limit, and their watches stay silent.
    *
    * @generated from field: int32 version = 2;
    */
@@ -154,7 +157,8 @@ export type Table = Message<"facedown.v1.Table"> & {
   players: Player[];
 
   /**
-   * The seats with an open decision, ascending.
+   * The seats with an open decision, ascending. A secret question lists all who got a
+   * decision until it closes, answered or not: go by Viewer.decision.
    *
    * @generated from field: repeated int32 waiting_on = 7;
    */
@@ -279,6 +283,7 @@ export type TableRecord_Seat = Message<"facedown.v1.TableRecord.Seat"> & {
 
   /**
    * Who gave the seat's answers, so that a ranking can tell a win from an absence.
+   * Answers to a secret question count once it has closed.
    *
    * @generated from field: int32 moves_by_player = 4;
    */
@@ -397,6 +402,8 @@ export type Settings = Message<"facedown.v1.Settings"> & {
    * nothing, for this long: from 1 s to 7 days, and a minute if unset. Lengthen it for
    * slow games. One who never opened a watch is not away, unless they did at the table
    * that this is a rematch of: then the time counts from when the rematch opened.
+   * Here a hidden change counts for nothing: in a secret question, nobody has answered
+   * until it closes.
    *
    * @generated from field: google.protobuf.Duration away_after = 24;
    */
@@ -602,7 +609,7 @@ export type Viewer = Message<"facedown.v1.Viewer"> & {
   host: boolean;
 
   /**
-   * Set while the table waits on this viewer.
+   * Set while the table waits on this viewer's answer.
    *
    * @generated from field: facedown.v1.Decision decision = 4;
    */
@@ -610,7 +617,8 @@ export type Viewer = Message<"facedown.v1.Viewer"> & {
 
   /**
    * The private events that still bear on the game, oldest first: this round's
-   * in Criminal Dance, all of them in White Rose, the deal included.
+   * in Criminal Dance, all of them in White Rose, the deal included. In a plug-in
+   * game, the newest of this round's, up to a limit.
    *
    * @generated from field: repeated facedown.v1.TableEvent learned = 5;
    */
@@ -638,7 +646,7 @@ export const ViewerSchema: GenMessage<Viewer> = /*@__PURE__*/
 export type Decision = Message<"facedown.v1.Decision"> & {
   /**
    * Opaque, and this seat's own. It stays the same until the decision is
-   * answered, and never recurs.
+   * answered or withdrawn, and never recurs. One id always has the same choices.
    *
    * @generated from field: string id = 1;
    */
@@ -1048,7 +1056,8 @@ export const TableEvent_GameStartedSchema: GenMessage<TableEvent_GameStarted> = 
   messageDesc(file_facedown_v1_table, 12, 3);
 
 /**
- * The server is about to decide for this seat.
+ * The server is about to decide for this seat. In a secret question, only that seat
+ * is told.
  *
  * @generated from message facedown.v1.TableEvent.TimedOut
  */

@@ -1592,7 +1592,8 @@ export const TableService: GenService<{
     output: typeof SayResponseSchema;
   },
   /**
-   * Hands a seat to a bot, or takes it back.
+   * Hands a seat to a bot, or takes it back. During a secret question, doing so for someone
+   * else who is not away counts from the next question, as does a shorter bot_delay.
    *
    * @generated from rpc facedown.v1.TableService.SetAutopilot
    */
