@@ -59,7 +59,10 @@ async def get_hint(context: Context, caller: Caller, request: api.GetHintRequest
         seat, rng = viewer.seat, autoplay.rng_for(match, decision)
         suggested = await context.bot_threads.deduce(f"hints/{table.id}", match, seat, rng)
         try:
-            choice = await context.repository.run_game(table, lambda: match.offered(seat, suggested.action))
+            async with context.repository.lock(table.id):  # Or this and an Act could undo each other's rerun.
+                choice = await context.repository.run_game(
+                    table, lambda: match.offered(seat, suggested.action)
+                )
         except IllegalAction as error:
             raise GameUnavailable(f"The bot of {table.game_id} gave an illegal answer.") from error
         hint.suggestion.CopyFrom(Rendering(table).choice(viewer, choice, language))
