@@ -82,8 +82,8 @@ class _Claim:
         self.busy = False
         """It is waiting for a bot or for its turn to run, which can outlast its lease."""
         self.renewed = False
-        self.suspect: bool | None = None
-        """It was overdue when it was claimed: see `strikes`."""
+        self.suspect = True
+        """Until it is seen not to be overdue: see `strikes`."""
 
 
 class Scheduler:
@@ -189,8 +189,7 @@ class Scheduler:
         table = (await self._repository.load(claim.table_id, SERVER)).table
         outage_ended_at = self._outage_ended_at(claim, table)
         at = autoplay.turn_time(table, outage_ended_at)
-        if claim.suspect is None:
-            claim.suspect = at is not None and at + OVERDUE_MS < self._clock.now() and table.game.plugin
+        claim.suspect &= at is not None and at + OVERDUE_MS < self._clock.now() and table.game.plugin
         claim.busy = True
         async with self._strikes.at_stake(table) if claim.suspect else nullcontext():
             if at is not None and at <= self._clock.now() + THINK_AHEAD_MS:
