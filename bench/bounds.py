@@ -104,11 +104,13 @@ async def slow_bots(scale: float) -> str:
         alone, undealt, began = await p99(bystander), await versions(tables), time.perf_counter()
         await asyncio.gather(*(table.start() for table in tables))
         beside = await p99(bystander)
-        pace = (await versions(tables) - undealt - BOT_TABLES) / (time.perf_counter() - began)
+        while not (moves := await versions(tables) - undealt - BOT_TABLES):  # On a busy machine.
+            await asyncio.sleep(seconds / 10)
+        pace = moves / (time.perf_counter() - began)
     return (
         f"A bystander's GetView has a p99 of {alone:.1f} ms alone, and of {beside:.1f} ms "
         f"(×{beside / alone:.1f}) beside {BOT_TABLES} tables whose bots take "
-        f"{costly_games.BOT_SECONDS * 1000:.0f} ms a move, and make {pace:.1f} moves a second."
+        f"{costly_games.BOT_SECONDS * 1000:.0f} ms a move, and make {pace:.2f} moves a second."
     )
 
 

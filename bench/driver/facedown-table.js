@@ -33,6 +33,16 @@ module.exports = class FacedownTable extends WatchedTable {
     const { id, keys } = this.latest[seat].decision;
     const choiceKey = keys[Math.floor(Math.random() * keys.length)];
     const request = { tableId: this.id, decisionId: id, choiceKey, language: this.plan.language };
+    this.acting = seat;
     return Promise.all([this.everyoneAt(this.version + 1), this.seats[seat].call('Act', request)]);
+  }
+
+  // An answer that leaves a secret question open makes no version, and only its own seat hears of it.
+  saw(seat, update, bytes) {
+    if (seat === this.acting && update.version === this.version - 1 && !update.decision) {
+      Object.assign(this, { version: update.version, waitingFor: 1, acting: undefined });
+      this.latest[seat] = undefined;
+    }
+    super.saw(seat, update, bytes);
   }
 };

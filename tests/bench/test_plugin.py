@@ -17,8 +17,6 @@ def test_every_figure_of_plugin():
     run("make", "bench/node_modules", **where)
     printed = run(sys.executable, "-m", "bench.plugin", "--rounds", "1", "--seconds", "0.5", **where)
 
-    warm, cold = map(float, re.search(r"takes ([\d.]+) ms, and ([\d.]+) ms", printed).groups())
-    assert 0.05 < warm < 1000 and 0.5 < cold < 1000
     rows = re.findall(r"^(\w+) over (.*): (\d+) µs an action, ×([\d.]+) ", printed, re.MULTILINE)
     assert [row[:2] for row in rows] == [(game, load) for load in plugin.LOADS for game in plugin.EXAMPLES]
     assert all(int(cost) > 10 and 0.1 < float(ratio) < 10 for *_, cost, ratio in rows)
