@@ -105,7 +105,7 @@ async def slow_bots(scale: float) -> str:
         await asyncio.gather(*(table.start() for table in tables))
         beside = await p99(bystander)
         while not (moves := await versions(tables) - undealt - BOT_TABLES):  # On a busy machine.
-            await asyncio.sleep(seconds / 10)
+            beside = await p99(bystander)
         pace = moves / (time.perf_counter() - began)
     return (
         f"A bystander's GetView has a p99 of {alone:.1f} ms alone, and of {beside:.1f} ms "
