@@ -70,18 +70,18 @@ export class Client {
   }
 
   async createTable(table: NewTable): Promise<Participant> {
-    const request = { ...table, requestId: table.requestId || newRequestId() };
+    const request = this.#entering(table);
     return this.#admitted(await this.#creator.call((stub, options) => stub.createTable(request, options)));
   }
 
   async joinTable(joining: Joining): Promise<Participant> {
-    const request = { ...joining, requestId: joining.requestId || newRequestId() };
+    const request = this.#entering(joining);
     return this.#admitted(await this.#connection.call((stub, options) => stub.joinTable(request, options)));
   }
 
   /** Takes a seat among strangers who asked for equal settings. The table starts by itself. */
   async quickMatch(wish: NewTable & { playerName: string }): Promise<Participant> {
-    const request = { ...wish, requestId: wish.requestId || newRequestId() };
+    const request = this.#entering(wish);
     return this.#admitted(await this.#creator.call((stub, options) => stub.quickMatch(request, options)));
   }
 
@@ -109,6 +109,11 @@ export class Client {
   /** The admin's or the user's place at a table, which needs no token. Makes no call. */
   at(tableId: string): Participant {
     return new Participant(this.#connection, tableId, "");
+  }
+
+  /** The language also names the bots that fill the table. */
+  #entering<Request extends { requestId?: string }>(request: Request) {
+    return { language: this.#connection.language, ...request, requestId: request.requestId || newRequestId() };
   }
 
   #admitted({ view, token }: Pick<CreateTableResponse, "view" | "token">): Participant {

@@ -6,7 +6,7 @@ import { backoffMs, LONGEST_PAUSE_MS, pause } from "./retry.js";
 import { createSocketTransport } from "./socket-transport.js";
 
 export interface ClientOptions {
-  /** Fills the text fields of replies: "en", "zh-Hant" or "zh-Hans". Without it they are empty. */
+  /** A tag, such as "en" or "zh-Hant", for the text fields of replies. Without it they are empty. */
   language?: string;
   /** For `createTable` and `quickMatch`, where the server asks for one. */
   apiKey?: string;

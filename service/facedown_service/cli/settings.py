@@ -12,6 +12,7 @@ import platformdirs
 from facedown_service.base.config import Config, Tls
 from facedown_service.base.limits import Limits
 from facedown_service.cli import secrets
+from facedown_service.transports.http.cors import as_sent
 
 _SECRET_FLAGS = ("API_KEY", "ADMIN_KEY", "WEBHOOK_URL", "WEBHOOK_SECRET", "REDIS")
 
@@ -106,13 +107,13 @@ def _webhook_url(given: str | None, path: Path | None) -> str | None:
 
 
 def _origins(given: tuple[str, ...]) -> tuple[str, ...]:
-    origins = [origin.strip().rstrip("/").lower() for text in given for origin in text.split(",") if origin]
+    origins = [as_sent(origin) for text in given for origin in text.split(",") if origin]
     if "*" in origins:
         return ()
     for origin in origins:
         with suppress(ValueError):
             parts = urlsplit(origin)
-            if parts.netloc and origin == f"{parts.scheme}://{parts.netloc}":
+            if origin == "file://" or (parts.netloc and origin == f"{parts.scheme}://{parts.netloc}"):
                 continue
         raise click.UsageError(f"--cors-origin must look like https://example.com, not {origin!r}.")
     return tuple(origins)

@@ -123,6 +123,14 @@ it("a quick match whose reply is lost takes one seat", async () => {
   assert.deepEqual(await namesAt(await client.quickMatch({ settings, playerName: "Ada" })), ["Ada"]);
 });
 
+it("a quick match names its bots in the client's language", async () => {
+  const client = new Client(SERVER, { language: "zh-Hant" });
+  const settings = { ...picnic, labels: { pool: randomUUID() }, botsAfter: { seconds: 1n } };
+  const ada = await client.quickMatch({ settings, playerName: "Ada" });
+  while ((await namesAt(ada)).length < 2) await new Promise((resolve) => setTimeout(resolve, 100));
+  assert.match((await namesAt(ada)).join(), /電腦/);
+});
+
 it("a webhook that the standard's own library signed is parsed, unless altered or stale", async (t) => {
   const { secret, body, headers } = JSON.parse(SIGNED_POST);
   const now = t.mock.method(Date, "now", () => headers["webhook-timestamp"] * 1000);

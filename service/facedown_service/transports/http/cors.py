@@ -12,9 +12,15 @@ _EXPOSE = (
 _VARY = (b"vary", b"origin")
 
 
+def as_sent(origin: str) -> str:
+    """As a client spells it: without a last slash, but for those of `file://`."""
+    bare = origin.strip().rstrip("/").lower()
+    return "file://" if bare == "file:" else bare
+
+
 class Cors:
     def __init__(self, origins: Iterable[str]) -> None:
-        self._origins = {origin.strip().rstrip("/").lower().encode() for origin in origins} or {b"*"}
+        self._origins = {as_sent(origin).encode() for origin in origins} or {b"*"}
 
     def allows(self, origin: bytes) -> bool:
         return b"*" in self._origins or origin.lower() in self._origins

@@ -17,6 +17,7 @@ from facedown_service.base.errors import ApiError, Reason
 from facedown_service.transports.http import server as http_server
 from facedown_service.transports.http.socket import connection
 from tests.service.transports.http.scripted import Scripted, until
+from tests.support.servers import serve
 from tests.support.tls import Certificate
 from tests.support.transports import Refused, SocketClient
 
@@ -144,6 +145,21 @@ async def test_a_message_with_no_readable_id_closes_the_socket(socket, message):
     assert await closing_of(socket) == (1008, "A message must be a SocketCall with an id from 1.")
 
 
+@pytest.mark.parametrize(
+    ("message", "reason"),
+    [
+        (call(1).encode(), "This is JSON in a binary frame. Send JSON in a text frame."),
+        (
+            SocketCall(id=1, method="ListGames").SerializeToString().decode(),
+            "This is a binary SocketCall in a text frame. Send it in a binary frame.",
+        ),
+    ],
+)
+async def test_a_call_in_the_other_kind_of_frame_is_told_so(socket, message, reason):
+    await socket.send(message)
+    assert await closing_of(socket) == (1008, reason)
+
+
 async def test_text_that_is_not_utf_8_closes_the_socket(socket):
     await socket.send(call(1).encode("utf-16"), text=True)
     assert (await closing_of(socket))[0] == 1007
@@ -201,6 +217,15 @@ async def test_a_call_sent_just_before_closing_is_carried_out(scripted):
     ):
         assert await reader.read() == b"\x88\x00"
     assert scripted.requests == [api.LeaveTableRequest()]
+
+
+async def test_the_origin_of_a_native_client_can_be_allowed():
+    with serve("--cors-origin", "file://") as server:
+        url = f"ws{server.http.removeprefix('http')}/v1/socket"
+        async with websockets.connect(url, origin="file://", proxy=None) as socket:
+            assert "reply" in await ask(socket, call(1))
+        with pytest.raises(websockets.InvalidStatus, match="403"):
+            await websockets.connect(url, origin="https://theirs.example", proxy=None)
 
 
 async def test_origins():

@@ -13,7 +13,7 @@ from facedown_service.api.dispatch import Dispatcher, Stream
 from facedown_service.api.methods import METHODS, Method
 from facedown_service.base.errors import ApiError, quoted
 from facedown_service.transports import codec
-from facedown_service.transports.http.socket.encodings import Encoding
+from facedown_service.transports.http.socket.encodings import Encoding, why_unreadable
 from facedown_service.views.parts import Assembled
 
 _METHODS = {method.name: method for method in METHODS}
@@ -48,9 +48,7 @@ class Calls:
     def receive(self, encoding: Encoding, data: bytes) -> None:
         call_id, parsed = encoding.parse(data)
         if not call_id:
-            self._socket.close(
-                CloseCode.POLICY_VIOLATION, "A message must be a SocketCall with an id from 1."
-            )
+            self._socket.close(CloseCode.POLICY_VIOLATION, why_unreadable(encoding, data))
             return
         try:
             self._begin(encoding, call_id, parsed)

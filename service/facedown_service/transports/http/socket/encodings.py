@@ -98,3 +98,12 @@ class Json:
 
 
 BINARY, JSON = Binary(), Json()
+
+
+def why_unreadable(encoding: Encoding, data: bytes) -> str:
+    """Of a message without an id."""
+    if encoding is BINARY and data.lstrip().startswith(b"{"):
+        return "This is JSON in a binary frame. Send JSON in a text frame."
+    if encoding is JSON and BINARY.parse(data)[0]:
+        return "This is a binary SocketCall in a text frame. Send it in a binary frame."
+    return "A message must be a SocketCall with an id from 1."
