@@ -1,6 +1,10 @@
+import random
+
 import pytest
+from langcodes import language_distance
 
 from facedown_engine.text import LANGUAGES, nearest
+from facedown_engine.text.languages import readable
 
 TAGS = {
     "en": ["en", "EN", "en-US", "en_TW", "fr", "ja", "und", "*", " ", "zhx", "x-zh", "{0}", "\0", "é" * 9999],
@@ -27,3 +31,30 @@ TAGS = {
 @pytest.mark.parametrize("language", LANGUAGES)
 def test_a_tag_falls_to_the_nearest_language(language):
     assert [tag for tag in TAGS[language] if nearest(tag) != language] == []
+    assert [tag for tag in TAGS[language] if [*readable(tag, LANGUAGES), "en"][0] != language] == []
+
+
+def test_any_tag_is_matched_and_leaves_nothing_behind():
+    chance, offered = random.Random(0), ["de", "pt-BR", *LANGUAGES]
+    parts = [
+        "de",
+        "zh",
+        "pt",
+        "und",
+        "x",
+        "i",
+        "u",
+        "Latn",
+        "Qaaa",
+        "419",
+        "ZZ",
+        "yue",
+        "sgn",
+        "1996",
+        "",
+        "*",
+    ]
+    for _ in range(2000):
+        tag = chance.choice("-_").join(chance.choices(parts, k=chance.randint(1, 5)))
+        assert set(readable(tag, offered)) <= set(offered)
+    assert not language_distance._DISTANCE_CACHE

@@ -67,7 +67,7 @@ def game(
         rules = Rules(id, function)
 
         def check_options(options: Struct) -> None:
-            guarded(id, lambda: rules.options.read(options), InvalidSetup)
+            guarded(id, lambda: rules.options.check(options), InvalidSetup)
 
         return PluginGame(
             id=id,

@@ -18,6 +18,7 @@ from facedown_engine.randomness import Rng
 T = TypeVar("T")
 
 NEW_ROUND = "table.new_round"
+NO_GATHER = "To ask several seats at once, use table.ask_all: asyncio.gather and tasks cannot run in a game."
 
 
 class Record:
@@ -48,17 +49,17 @@ class Record:
         self.digest.update(pack((audiences, kind, facts)))
 
     def ask(self, question: Ask) -> None:
-        self.require_awaited()
+        self.require_awaited(NO_GATHER)
         terms = [(seat, answers.terms()) for seat, answers in question.asked.items()]
         self.digest.update(pack((question.name, terms, len(question.seats))))
         self.question = question
         if question.seats:
             self._told = 0
 
-    def require_awaited(self) -> None:
+    def require_awaited(self, *advice: str) -> None:
         if self.question:
-            misuse = Misuse(f"The question {self.question.name!r} was never awaited. Put `await` before it.")
-            raise misuse.with_traceback(self.unawaited)
+            problem = f"The question {self.question.name!r} was never awaited. Put `await` before it."
+            raise Misuse(" ".join([problem, *advice])).with_traceback(self.unawaited)
 
 
 class Dealer:

@@ -16,6 +16,10 @@ DEPTH = 8
 NAME_LENGTH = 100
 """Of a question, or an event's kind."""
 TEXT_LENGTH = 500
+"""Of a `Text`, or a `str` option."""
+OPTIONS_BYTES = 4 * 1024
+LARGEST_OPTION = 2**53 - 1
+"""A larger `int` may have been rounded on its way here."""
 SECONDS = 7 * 24 * 3600
 STEP_SECONDS = 1
 """That a server lets any of a game's code run at a stretch, its bot aside."""

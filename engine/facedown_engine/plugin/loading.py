@@ -1,6 +1,5 @@
 """Finds plug-in games in files, in modules and among the installed packages."""
 
-import hashlib
 import os
 import sys
 import sysconfig
@@ -16,6 +15,7 @@ import facedown_engine
 from facedown_engine.catalog import Catalog
 from facedown_engine.errors import EngineError
 from facedown_engine.plugin.adapter import PluginGame
+from facedown_engine.plugin.importing import PACKAGE, run_file
 from facedown_engine.plugin.values import Misuse
 from facedown_engine.randomness import Rng
 from facedown_engine.registry import GAMES
@@ -58,6 +58,8 @@ def module_of(source: str) -> ModuleType:
     with _loading(source):
         if source.endswith(".py") or not all(part.isidentifier() for part in source.split(".")):
             return _run_file(Path(source).expanduser().absolute())
+        if "." in source and Path(source).is_file():
+            raise Misuse(f"a game's file must end in .py. Rename it to {source.partition('.')[0]}.py.")
         _search_also(Path.cwd())
         return import_module(source)
 
@@ -65,7 +67,9 @@ def module_of(source: str) -> ModuleType:
 def source_of(game: PluginGame) -> str:
     """What another process can `load` it from."""
     function = game.rules.function
-    return function.__module__ if function.__globals__.get("__package__") else function.__code__.co_filename
+    spec = function.__globals__.get("__spec__")
+    in_a_package = spec and spec.parent and not PACKAGE.match(spec.name)
+    return function.__module__ if in_a_package else function.__code__.co_filename
 
 
 def authors_line(error: BaseException) -> str | None:
@@ -93,7 +97,7 @@ def describe(error: BaseException) -> str:
             f"An rng has no {error.name}. It has below(n), choice(items), sample(items, count) "
             "and shuffled(items), which returns a new list."
         )
-    return str(error) if isinstance(error, Misuse) else f"{type(error).__name__}: {error}"
+    return str(error) if isinstance(error, Misuse) else PACKAGE.sub("", f"{type(error).__name__}: {error}")
 
 
 def _installed() -> Iterator[tuple[str, PluginGame]]:
@@ -116,21 +120,18 @@ def _loading(source: str) -> Iterator[None]:
 
 
 def _run_file(path: Path) -> ModuleType:
-    """Under a name of its own, so that two versions can share a file name, and none hides a library."""
+    if path.is_dir():
+        raise _is_a_folder(path)
     if not path.is_file():
+        if (saved := path.with_name(f"{path.name}.txt")).is_file():
+            raise Misuse(f"there is no such file, but there is {saved.name}. Rename it to {path.name}.")
         raise Misuse("there is no such file.")
-    code = path.read_bytes()
-    name = f"facedown_game_{hashlib.sha256(bytes(path.resolve()) + code).hexdigest()[:16]}"
-    if name not in sys.modules:
-        module = sys.modules[name] = ModuleType(name)
-        module.__file__ = str(path)
-        _search_also(path.parent)
-        try:
-            exec(compile(code, path, "exec", dont_inherit=True), vars(module))
-        except BaseException:
-            del sys.modules[name]
-            raise
-    return sys.modules[name]
+    return run_file(path)
+
+
+def _is_a_folder(folder: Path) -> Misuse:
+    games = [file.name for file in sorted(folder.glob("*.py")) if b"@game" in file.read_bytes()]
+    return Misuse(f"it is a folder. Name the game's file in it{f', such as {games[0]}' if games else ''}.")
 
 
 def _search_also(folder: Path) -> None:
@@ -141,5 +142,7 @@ def _search_also(folder: Path) -> None:
 def _games_in(module: object) -> list[PluginGame]:
     games = [*dict.fromkeys(value for value in vars(module).values() if isinstance(value, PluginGame))]
     if not games:
+        for folder in getattr(module, "__path__", ()):
+            raise _is_a_folder(Path(folder))
         raise Misuse("it has no function with @game.")
     return games

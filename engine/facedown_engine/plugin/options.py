@@ -10,6 +10,7 @@ import msgspec
 from google.protobuf.struct_pb2 import Struct
 
 from facedown_engine.errors import InvalidSetup
+from facedown_engine.plugin import limits
 from facedown_engine.plugin.values import Misuse, from_struct
 
 _LONGEST_QUOTE = 40
@@ -32,6 +33,18 @@ class Options:
     def schema(self) -> dict[str, Any]:
         return {"type": "object", "properties": self.properties, "additionalProperties": False}
 
+    def check(self, options: Struct) -> None:
+        """Raises `InvalidSetup`. A game that is already dealt is only `read`, and so meets no limit."""
+        for name, value in from_struct(options).items():
+            if name in self._types and (problem := _past_a_limit(value)):
+                raise InvalidSetup(name, problem)
+        self.read(options)
+        if (size := options.ByteSize()) > limits.OPTIONS_BYTES:
+            largest = max(options.fields, key=lambda name: options.fields[name].ByteSize(), default="options")
+            raise InvalidSetup(
+                largest, f"brings the options to {size} bytes, and the limit is {limits.OPTIONS_BYTES}"
+            )
+
     def read(self, options: Struct) -> Any:
         """The dataclass, or None if the game has none. Raises `InvalidSetup`."""
         values = {}
@@ -49,6 +62,14 @@ class Options:
             return self._dataclass and self._dataclass(**values)
         except ValueError as error:
             raise InvalidSetup(next(iter(values), "options"), f"is not valid: {error}") from None
+
+
+def _past_a_limit(value: object) -> str | None:
+    if isinstance(value, str) and len(value) > limits.TEXT_LENGTH:
+        return f"must be at most {limits.TEXT_LENGTH} characters"
+    if isinstance(value, int) and abs(value) > limits.LARGEST_OPTION:
+        return f"must be from -{limits.LARGEST_OPTION} to {limits.LARGEST_OPTION}"
+    return None
 
 
 def _dataclass_of(function: Callable[..., Any]) -> Any:
@@ -73,7 +94,11 @@ def _property(name: str, annotation: Any, default: object) -> dict[str, Any]:
         raise Misuse(
             f"The option {name} needs a default that is of its type and within its bounds."
         ) from None
+    if problem := _past_a_limit(default):
+        raise Misuse(f"The default of the option {name} {problem}.")
     schema = msgspec.json.schema(annotation)
+    if bare is str:
+        schema["maxLength"] = min(schema.get("maxLength", limits.TEXT_LENGTH), limits.TEXT_LENGTH)
     if "enum" in schema:  # msgspec sorts them, and a form should have the author's order.
         schema["enum"] = [*get_args(bare)]
     return {**schema, "default": default}

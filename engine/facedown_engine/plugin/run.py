@@ -1,5 +1,6 @@
 """One running of a game's function, suspended at each question."""
 
+import traceback
 from collections import deque
 from collections.abc import Callable, Coroutine, Mapping
 from contextlib import suppress
@@ -7,7 +8,7 @@ from typing import Any, TypeAlias
 
 from facedown_engine.plugin import limits
 from facedown_engine.plugin.answers import StoredAnswer
-from facedown_engine.plugin.dealer import Dealer, Record, seat_numbers
+from facedown_engine.plugin.dealer import NO_GATHER, Dealer, Record, seat_numbers
 from facedown_engine.plugin.guard import OutOfTime, within_time_limit
 from facedown_engine.plugin.moment import Moment, question_in
 from facedown_engine.plugin.questions import Ask
@@ -78,13 +79,21 @@ class Run:
             self.ask, self.returned = None, end.value
             self.record.require_awaited()
             return
-        except Exception:
-            if self.record.unawaited:  # The likely cause: the game took the question for its answer.
+        except Exception as error:
+            if _is_asyncios(error):
+                raise Misuse(f"A game cannot use asyncio. {NO_GATHER}").with_traceback(
+                    error.__traceback__
+                ) from None
+            # The likely cause: the game took the question for its answer.
+            if self.record.unawaited and not (isinstance(error, Misuse) and NO_GATHER in str(error)):
                 self.record.require_awaited()
             raise
         if not isinstance(awaited, Ask):
             raise self._at_the_games_line(
-                Misuse("A game can await only table.ask and table.ask_all. For time, use their `seconds`.")
+                Misuse(
+                    "A game can await only table.ask and table.ask_all. "
+                    f"For time, use their `seconds`. {NO_GATHER}"
+                )
             )
         if self._answers + len(awaited.seats) > limits.ANSWERS_PER_GAME:
             raise self._at_the_games_line(
@@ -114,6 +123,11 @@ class Run:
             for seat in offers:  # What would fail when it is read must fail now.
                 question_in(moment, seat, 0)
             return moment
+        if isinstance(self.returned, Mapping) and not self.record.quiet:  # A stored ending stands.
+            raise Misuse(
+                "The game returned a dict. Return the winning seats, as in "
+                "[seat for seat in scores if scores[seat] == max(scores.values())]."
+            )
         winners = seat_numbers(() if self.returned is None else self.returned, self._players)
         return Moment(board, tuple(secrets), {}, winners=winners)
 
@@ -126,3 +140,8 @@ class Run:
         serialized = to_struct(values, what, most_bytes).SerializeToString(deterministic=True)
         self._shown[what] = pack(values), serialized
         return serialized
+
+
+def _is_asyncios(error: Exception) -> bool:
+    frames = traceback.walk_tb(error.__traceback__)
+    return any(str(frame.f_globals.get("__name__")).startswith("asyncio.") for frame, _ in frames)

@@ -12,18 +12,19 @@ from facedown_engine.plugin import actions
 from facedown_engine.plugin.dealer import NEW_ROUND
 from facedown_engine.plugin.questions import WAIT
 from facedown_engine.plugin.values import Misuse, Picked, Seat, Typed, from_struct
-from facedown_engine.text import LANGUAGES, Caption, Catalogue, Names, Phrases
-from facedown_engine.text.phrases import read_catalogue
+from facedown_engine.text import Caption, Catalogue, Names, Phrases
+from facedown_engine.text.languages import readable, standard
+from facedown_engine.text.phrases import NotAPhrase, is_utf_16, read_catalogue
 
 
 class Texts:
     """The game's `GameTexts`."""
 
     def __init__(self, game_id: str, folder: Path, docstring: str) -> None:
-        self.files = {language: folder / f"{game_id}.{language}.toml" for language in LANGUAGES}
+        self.files = _files(game_id, folder)
         self.written = {language: _read(file) for language, file in self.files.items()}
         description = " ".join(docstring.split("\n\n")[0].split())
-        self._english = {"game.description": (description, description), **self.written["en"]}
+        self._english = {"game.description": (description, description), **self._phrases("en")}
         self._places = {key: place for place, key in enumerate(self._english)}
         self.observe: Callable[[str, Mapping[Any, Any], Exception | None], None] = lambda *_: None
         """For the kit: gets each phrase's key, its values, and the error if they did not fit it."""
@@ -34,9 +35,18 @@ class Texts:
         ]
 
     def catalogue(self, language: str, /) -> Catalogue:
-        phrases = self._english if language == "en" else self.written[language]
+        phrases = self._english if language == "en" else self._phrases(language)
         undescribed = {f"{key}.description": ("", "") for key in self.GLOSSARY if language == "en"}
         return undescribed | {key.removeprefix("glossary."): forms for key, forms in phrases.items()}
+
+    def file_of(self, key: str, language: str) -> Path:
+        """Where a reader of this language gets a phrase from."""
+        sources = [*readable(language, self.written), *readable("en", self.written)]
+        return next(self.files[source] for source in sources if key in self.written[source])
+
+    def _phrases(self, language: str) -> Catalogue:
+        farthest_first = reversed(readable(language, self.written))
+        return {key: forms for source in farthest_first for key, forms in self.written[source].items()}
 
     def event(self, say: Phrases, names: Names, event: Struct, owner: str | None) -> str:
         facts = from_struct(event)
@@ -165,10 +175,34 @@ def _title(name: str) -> str:
     return _spaced(name[:1].upper() + name[1:])
 
 
+def _files(game_id: str, folder: Path) -> dict[str, Path]:
+    """By language."""
+    for file in folder.glob(f"{game_id}.*.toml.txt"):
+        raise Misuse(f"{file} must end in .toml. Rename it to {file.stem}.")
+    files: dict[str, Path] = {}
+    for file in sorted(folder.glob(f"{game_id}.*.toml")):
+        tag = file.stem.partition(".")[2]
+        language = standard(tag)
+        if language is None:
+            raise Misuse(
+                f"{file} is named as a catalogue, but {tag!r} is no language tag, such as de or pt-BR. "
+                "Rename it."
+            )
+        if files.setdefault(language, file) != file:
+            raise Misuse(f"{files[language]} and {file.name} are both for {language}. Keep one.")
+    return files
+
+
 def _read(file: Path) -> Catalogue:
     try:
+        if is_utf_16(file.read_bytes()):
+            raise Misuse(f"{file} is saved as UTF-16. Save it as UTF-8.")
         return read_catalogue(file)
-    except (OSError, UnicodeError, tomllib.TOMLDecodeError) as error:
+    except UnicodeError:
+        raise Misuse(f"{file} is not saved as UTF-8. Save it so.") from None
+    except (OSError, tomllib.TOMLDecodeError) as error:
         raise Misuse(f"{file} cannot be read as TOML: {error}") from None
-    except AttributeError:
-        raise Misuse(f"{file} may hold only strings, and tables of them.") from None
+    except NotAPhrase as key:
+        raise Misuse(
+            f"{file} may hold only strings, and tables of them. Put the value of {key} in quotes."
+        ) from None

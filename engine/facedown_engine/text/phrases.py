@@ -8,6 +8,8 @@ from importlib.resources import files
 from importlib.resources.abc import Traversable
 from typing import Any, Protocol, TypeAlias
 
+from facedown_engine.text.languages import nearest
+
 Catalogue: TypeAlias = Mapping[str, tuple[str, str]]
 """Each phrase under its dotted key, as worded for a count of one and for any other count."""
 Catalogues: TypeAlias = Callable[[str], Catalogue]
@@ -23,6 +25,15 @@ class Enum(Hashable, Protocol):
     def Name(self, number: Any) -> str: ...
 
 
+class NotAPhrase(ValueError):
+    """Its argument is the key of a value that is no string."""
+
+
+def is_utf_16(saved: bytes) -> bool:
+    """With its byte order mark, or starting in ASCII."""
+    return saved.startswith((b"\xff\xfe", b"\xfe\xff")) or b"\0" in saved[:2]
+
+
 def read_catalogue(source: Traversable) -> Catalogue:
     """From a TOML file. One that is not there is empty: its language falls back to English."""
     return dict(_flatten(tomllib.loads(source.read_text(encoding="utf-8-sig")))) if source.is_file() else {}
@@ -30,14 +41,16 @@ def read_catalogue(source: Traversable) -> Catalogue:
 
 def catalogues_of(package: str) -> Catalogues:
     """Those in a package's folder, each named by its language."""
-    return lambda language: read_catalogue(files(package) / f"{language}.toml")
+    return lambda language: read_catalogue(files(package) / f"{nearest(language)}.toml")
 
 
 def _flatten(table: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, tuple[str, str]]]:
     for name, value in table.items():
         if isinstance(value, str):
             yield prefix + name, (value, value)
-        elif value.keys() == {"one", "other"}:
+        elif not isinstance(value, dict):
+            raise NotAPhrase(prefix + name)
+        elif value.keys() == {"one", "other"} and all(isinstance(form, str) for form in value.values()):
             yield prefix + name, (value["one"], value["other"])
         else:
             yield from _flatten(value, f"{prefix}{name}.")

@@ -3,7 +3,6 @@
 import re
 import unicodedata
 
-from facedown_engine.text import nearest
 from facedown_engine.text.typed import without_direction_marks
 from facedown_service.base import limits
 from facedown_service.base.errors import invalid_field
@@ -16,10 +15,10 @@ _LINE_BREAK_OR_TAB = re.compile("[\r\n\t]")
 
 
 def read_language(language: str, field: str = "language") -> str:
-    """One of the languages that we have, or empty for no text."""
+    """Any tag, or empty for no text. What serves it depends on the game."""
     if len(language) > limits.LANGUAGE_LENGTH:
         raise invalid_field(field, f"must be a BCP 47 tag of up to {limits.LANGUAGE_LENGTH} characters")
-    return language and nearest(language)
+    return language
 
 
 def read_name(typed: str, field: str) -> str:

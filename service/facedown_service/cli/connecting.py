@@ -33,7 +33,7 @@ language_option = click.option(
     show_default=True,
     callback=lambda _context, _option, tag: harmless(tag).strip() or "en",
     metavar="TAG",
-    help="The language of the game's text: en, zh-Hant or zh-Hans.",
+    help="The language of the game's text, such as en, zh-Hant or zh-Hans.",
 )
 api_key_option = click.option(
     "--api-key",

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from itertools import chain, count
 
+from facedown_engine.text import nearest
 from facedown_service.base import limits
 from facedown_service.base.errors import ApiError, Reason
 from facedown_service.base.unicode import skeleton, visible
@@ -35,7 +36,7 @@ def numbered_if_taken(name: str, others: Sequence[str]) -> str:
 
 
 def for_a_bot(language: str, others: Sequence[str]) -> str:
-    return _first_free((_numbered(BOT_NAMES[language or "en"], n) for n in count(1)), others)
+    return _first_free((_numbered(BOT_NAMES[nearest(language)], n) for n in count(1)), others)
 
 
 def isolated(name: str) -> str:

@@ -2,12 +2,14 @@
 
 import copy
 import json
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
 
 from facedown.v1 import table_pb2
 from facedown_engine import Game, envelope
-from facedown_engine.text import Phrases
+from facedown_engine.plugin.texts import Texts
+from facedown_engine.text import LANGUAGES, Phrases
+from facedown_engine.text.languages import readable
 from facedown_service.views import text as table
 
 
@@ -62,10 +64,18 @@ class Narrator:
             choice.label, choice.group = caption
 
 
-@cache
-def narrator_for(game: Game[Any], language: str) -> Narrator | None:
-    """The language is one of `LANGUAGES`, or empty for no text."""
-    return Narrator(game, language) if language else None
+@lru_cache(1024)
+def language_for(game: Game[Any], tag: str) -> str:
+    """The nearest that the game or the server has, or else English. Empty stays so, for no text."""
+    own = game.texts.written if isinstance(game.texts, Texts) else ()
+    return tag and next(iter(readable(tag, [*own, *LANGUAGES])), "en")
+
+
+def narrator_for(game: Game[Any], tag: str) -> Narrator | None:
+    return _narrator(game, language_for(game, tag)) if tag else None
+
+
+_narrator = cache(Narrator)
 
 
 def game_info(game: Game[Any], language: str) -> table_pb2.GameInfo:

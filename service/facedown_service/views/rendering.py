@@ -12,7 +12,7 @@ from facedown_service.table.callers import Caller
 from facedown_service.table.model import Decision, Entry, Table
 from facedown_service.table.permissions import ONLOOKER, Viewer, member
 from facedown_service.views import events, view_parts
-from facedown_service.views.narrator import Narrator, narrator_for
+from facedown_service.views.narrator import Narrator, language_for, narrator_for
 from facedown_service.views.parts import Fields, Part
 
 # A watch's message and the reply to an Act have these two fields in common, names and numbers alike.
@@ -63,6 +63,7 @@ class Rendering:
         return next(listed for listed in choices if listed.key == choice.key)
 
     def view(self, viewer: Viewer, language: str) -> Part:
+        language = language and language_for(self.table.game, language)
         view = self._views.get((viewer, language))
         if view is None:
             view = self._views[viewer, language] = _VIEW.made_of(*self._build_view(viewer, language))
@@ -73,6 +74,7 @@ class Rendering:
         if len(entries) != 1 or entries[0] is not self.entry:
             return self._build_events(entries, seat, language)
         reader = seat if seat in self._told_a_secret else SPECTATOR
+        language = language and language_for(self.table.game, language)
         told = self._events.get((reader, language))
         if told is None:
             told = self._events[reader, language] = self._build_events(entries, reader, language)

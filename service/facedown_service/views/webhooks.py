@@ -6,7 +6,6 @@ from typing import Any
 from facedown.v1.table_pb2 import TableEvent
 from facedown.v1.webhook_pb2 import Webhook
 from facedown_engine import SPECTATOR, Game, SeatNumber, envelope
-from facedown_engine.text import nearest
 from facedown_service.table.decisions import decision_id
 from facedown_service.table.messages import set_time
 from facedown_service.table.model import Entry, Table
@@ -45,8 +44,7 @@ def _webhook(kind: str, table: Table, time: int) -> Webhook:
 
 
 def _language(table: Table) -> str:
-    tag = table.settings.webhooks.language
-    return tag and nearest(tag)
+    return table.settings.webhooks.language
 
 
 def _history(table: Table, entries: Sequence[Entry], seat: SeatNumber) -> list[TableEvent]:

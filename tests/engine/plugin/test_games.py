@@ -1,5 +1,6 @@
 """A function, played as a `Match`."""
 
+import asyncio
 from dataclasses import dataclass
 from enum import StrEnum
 from typing import Annotated, Literal
@@ -280,6 +281,71 @@ def test_options_come_as_their_dataclass_with_a_schema():
 def test_a_bad_option_is_named(options, complaint):
     with pytest.raises(InvalidSetup, match=complaint):
         start(with_options, **options)
+
+
+@dataclass
+class Unbounded:
+    title: str = ""
+    motto: Annotated[str, Meta(max_length=9000)] = ""
+    note: str = ""
+    stake: int = 0
+
+
+async def unbounded(table, options: Unbounded):
+    table.board.update(vars(options))
+
+
+def test_options_may_reach_their_limits():
+    match = start(unbounded, title="你" * 500, stake=2**53 - 1)
+    assert (match.view().board["title"], match.view().board["stake"]) == ("你" * 500, 2**53 - 1)
+    properties = match.game.options_schema["properties"]
+    assert properties["title"]["maxLength"] == properties["motto"]["maxLength"] == 500
+
+
+@pytest.mark.parametrize(
+    ("options", "complaint"),
+    [
+        ({"title": "x" * 501}, "title must be at most 500 characters"),
+        ({"motto": "x" * 501}, "motto must be at most 500 characters"),
+        *[({"stake": float(n)}, "stake must be from -9007199254740991") for n in (1e30, 2**53 + 1, -(2**53))],
+        (dict.fromkeys(("title", "motto", "note"), "🂡" * 500), "bytes, and the limit is 4096"),
+    ],
+)
+def test_an_option_without_bounds_of_its_own_has_limits(options, complaint):
+    given = Struct()
+    given.update(options)
+    with pytest.raises(InvalidSetup, match=complaint):
+        start(unbounded).game.check_options(given)
+
+
+async def scores(table):
+    return {1: 0, 2: 17}
+
+
+async def gathered_questions(table):
+    await asyncio.gather(*[table.ask(seat, "q", [1]) for seat in table.seats])
+
+
+async def a_task(table):
+    await asyncio.create_task(table.ask(1, "q", [1]))
+
+
+async def a_pause(table):
+    await asyncio.sleep(0)
+
+
+@pytest.mark.parametrize(
+    ("play", "complaint"),
+    [
+        (scores, "returned a dict. Return the winning seats"),
+        *[(play, "use table.ask_all: asyncio.gather") for play in (gathered_questions, a_task, a_pause)],
+    ],
+)
+def test_a_habit_from_elsewhere_is_told_what_to_do_here(play, complaint):
+    with pytest.raises(GameUnavailable) as failure:
+        start(play)
+    with pytest.raises(Misuse, match=complaint):
+        raise failure.value.__cause__
 
 
 @pytest.mark.parametrize("name", ["werewolf", "liars_dice"])

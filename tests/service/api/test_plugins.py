@@ -7,11 +7,12 @@ import pytest
 from google.protobuf.json_format import MessageToDict, MessageToJson
 
 from facedown.v1 import table_pb2
+from facedown_engine.plugin.loading import catalog_with
 from facedown_engine.replay import ReplayMismatch, check_replay
 from tests.support.clock import MovableClock
 from tests.support.in_process import in_process
 from tests.support.people import NAMES, connected, is_over, next_to_act, play_out, refused
-from tests.support.plugins import EXAMPLES, GAME_FLAGS, WITH_EXAMPLES
+from tests.support.plugins import EXAMPLES, GAME_FLAGS, WITH_EXAMPLES, write_game
 from tests.support.servers import clean_environment, serve
 from tests.support.tools import FACEDOWN
 from tests.support.transports import TRANSPORTS
@@ -228,3 +229,24 @@ async def test_a_game_goes_on_at_another_replica_after_a_kill_and_is_verified(na
 
     assert verify(*GAME_FLAGS).stdout.startswith(f"The replay adds up: {name}")
     assert "--game" in verify().stderr
+
+
+async def test_a_game_may_bring_any_language(tmp_path):
+    for tag, name in {"en": "Hunch", "de": "Ahnung", "pt-br": "Palpite", "zh-TW": "直覺"}.items():
+        phrases = f'game.name = "{name}"\nquestions.guess = "{name}?"'
+        (tmp_path / f"sample.{tag}.toml").write_text(phrases, "utf-8")
+    games = catalog_with([str(write_game(tmp_path, "await table.ask(1, 'guess', [1, 2])"))])
+    wanted = {
+        "Ahnung": ["de", "de-CH", "de_DE.UTF-8", "de-AT,en;q=0.8"],
+        "Palpite": ["pt", "pt-BR", "pt-PT"],
+        "直覺": ["zh-Hant", "zh-HK", "zh-Hans", "zh"],
+        "Hunch": ["en-GB", "fr", "nl", "*"],
+    }
+    async with in_process(games=games) as api:
+        ada = await next_to_act(await api.game(3, game="plugin", game_id="sample", plugin={}))
+        for name, tags in wanted.items():
+            for tag in tags:
+                assert (await api.call("ListGames", language=tag)).games[-1].name == name
+                assert (await ada.view(language=tag)).you.decision.prompt == f"{name}?"
+        ours = {tag: (await ada.view(language=tag)).public_text for tag in ("en", "de", "zh", "zh-TW")}
+        assert ours["de"] == ours["en"] != ours["zh"] != ours["zh-TW"] != ours["en"]

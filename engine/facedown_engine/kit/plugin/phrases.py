@@ -29,7 +29,7 @@ class _Misfit(Exception):
 def check_phrases(game: PluginGame, effort: float) -> str:
     written = {language: phrases for language, phrases in game.texts.written.items() if phrases}
     if not written:
-        return f"there is no {game.texts.files['en'].name}, so its text is plain"
+        return f"there is no {game.id}.en.toml, so its text is plain"
     used: set[str] = set()
     trials = sorted(played(game, effort), key=lambda trial: len(trial.steps))
     for language, phrases in written.items():
@@ -62,7 +62,7 @@ def _word_everything(game: PluginGame, language: str, trials: list[Trial], used:
                 _word_step(texts, say, names, step, seen)
             except _Misfit as misfit:
                 key, complaint = misfit.args
-                file = texts.files[language if key in texts.written[language] else "en"]
+                file = texts.file_of(key, language)
                 lines, mend = story(trial.steps[: number + 1]), "Change the phrase, or give it that fact."
                 raise failure(_line_of(file, key), complaint, f"With {trial.setup}:", lines, mend) from None
 

@@ -58,8 +58,9 @@ class TableServiceStub:
     With an admin key it may be any 1 to 128 visible ASCII characters, and counts
     for that "facedown-as" alone.
 
-    A language ("en", "zh-Hant", "zh-Hans"; any other BCP 47 tag falls to the
-    nearest of these) fills the text fields of a reply. Without it they are empty.
+    A language, which is any BCP 47 tag, fills the text fields of a reply: from the nearest
+    one that the server or the game has, and failing that in English. Without it they are
+    empty.
     """
 
     def __init__(self, channel):
@@ -218,8 +219,9 @@ class TableServiceServicer:
     With an admin key it may be any 1 to 128 visible ASCII characters, and counts
     for that "facedown-as" alone.
 
-    A language ("en", "zh-Hant", "zh-Hans"; any other BCP 47 tag falls to the
-    nearest of these) fills the text fields of a reply. Without it they are empty.
+    A language, which is any BCP 47 tag, fills the text fields of a reply: from the nearest
+    one that the server or the game has, and failing that in English. Without it they are
+    empty.
     """
 
     def ListGames(self, request, context):
@@ -580,8 +582,9 @@ class TableService:
     With an admin key it may be any 1 to 128 visible ASCII characters, and counts
     for that "facedown-as" alone.
 
-    A language ("en", "zh-Hant", "zh-Hans"; any other BCP 47 tag falls to the
-    nearest of these) fills the text fields of a reply. Without it they are empty.
+    A language, which is any BCP 47 tag, fills the text fields of a reply: from the nearest
+    one that the server or the game has, and failing that in English. Without it they are
+    empty.
     """
 
     @staticmethod

@@ -59,8 +59,9 @@ class TableServiceStub:
     With an admin key it may be any 1 to 128 visible ASCII characters, and counts
     for that "facedown-as" alone.
 
-    A language ("en", "zh-Hant", "zh-Hans"; any other BCP 47 tag falls to the
-    nearest of these) fills the text fields of a reply. Without it they are empty.
+    A language, which is any BCP 47 tag, fills the text fields of a reply: from the nearest
+    one that the server or the game has, and failing that in English. Without it they are
+    empty.
     """
 
     @_typing.overload
@@ -202,8 +203,9 @@ class TableServiceAsyncStub(TableServiceStub):
     With an admin key it may be any 1 to 128 visible ASCII characters, and counts
     for that "facedown-as" alone.
 
-    A language ("en", "zh-Hant", "zh-Hans"; any other BCP 47 tag falls to the
-    nearest of these) fills the text fields of a reply. Without it they are empty.
+    A language, which is any BCP 47 tag, fills the text fields of a reply: from the nearest
+    one that the server or the game has, and failing that in English. Without it they are
+    empty.
     """
 
     def __init__(self, channel: _aio.Channel) -> None: ...
@@ -341,8 +343,9 @@ class TableServiceServicer(metaclass=_abc_1.ABCMeta):
     With an admin key it may be any 1 to 128 visible ASCII characters, and counts
     for that "facedown-as" alone.
 
-    A language ("en", "zh-Hant", "zh-Hans"; any other BCP 47 tag falls to the
-    nearest of these) fills the text fields of a reply. Without it they are empty.
+    A language, which is any BCP 47 tag, fills the text fields of a reply: from the nearest
+    one that the server or the game has, and failing that in English. Without it they are
+    empty.
     """
 
     @_abc_1.abstractmethod
