@@ -1,8 +1,10 @@
 """The RPCs that only a backend can call."""
 
 from facedown.v1 import table_service_pb2 as api
+from facedown_engine import SeatNumber
 from facedown_service.api.auth import USER_ID_RULE, is_user_id
 from facedown_service.api.context import Context
+from facedown_service.api.rematches import update_with_rematches
 from facedown_service.api.settings import check_label_filter
 from facedown_service.api.validation import read_page_size
 from facedown_service.base import limits
@@ -11,6 +13,7 @@ from facedown_service.table import budgets, players, seating
 from facedown_service.table.callers import Admin, Caller
 from facedown_service.table.draft import Draft
 from facedown_service.table.ids import hash_token, new_token
+from facedown_service.table.model import Table
 from facedown_service.table.permissions import Viewer, require_admin, require_admin_key
 from facedown_service.views.records import table_record
 
@@ -42,11 +45,20 @@ async def issue_token(
     token = new_token()
 
     def issue(draft: Draft, viewer: Viewer) -> None:
-        player_id = request.player_id or viewer.player_id
-        seat = seating.seat_of(draft.table, player_id)
+        add_token(draft, seating.seat_of(draft.table, request.player_id or viewer.player_id))
+
+    def issue_at_rematch(named: Table, draft: Draft, viewer: Viewer) -> None:
+        seat: SeatNumber | None = viewer.seat
+        if request.player_id:
+            seat = seating.seat_in_line(draft.table, seating.player_of(named, request.player_id))
+        if seat:
+            add_token(draft, seat)
+
+    def add_token(draft: Draft, seat: SeatNumber) -> None:
+        player_id = draft.table.players[seat - 1].id
         players.add_token(draft, seat, hash_token(token), revoke_others=request.revoke_others)
         if not request.revoke_others:
             budgets.spend(draft, budgets.TOKENS, player_id)
 
-    await context.repository.update(request.table_id, caller, issue)
+    await update_with_rematches(context, request.table_id, caller, issue, issue_at_rematch)
     return api.IssueTokenResponse(token=token)

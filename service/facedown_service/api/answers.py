@@ -48,6 +48,10 @@ def answer_if_open(draft: Draft, seat: SeatNumber, request: api.ActRequest) -> N
         choice = table.match.offered(seat, answer)
     except IllegalAction as error:
         raise ApiError(Reason.ILLEGAL_ACTION, str(error)) from None
+    question = table.match.questions[seat]
+    is_text = question.input is not None and question.input.kind == "text"
+    if is_text and table.players[seat - 1].muted and all(choice.key != c.key for c in question.choices):
+        raise ApiError(Reason.MUTED, "You are muted, so answer with one of the decision's choices.")
     turns.move(draft, table.match, seat, choice, Mover.PERSON)
 
 

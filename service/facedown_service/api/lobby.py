@@ -10,7 +10,7 @@ from facedown_service.table import budgets, seating, settings, turns
 from facedown_service.table.callers import SERVER, Caller
 from facedown_service.table.draft import Draft
 from facedown_service.table.model import Origin
-from facedown_service.table.permissions import Viewer, require_admin, require_may_set
+from facedown_service.table.permissions import Viewer, require_admin, require_may_set, require_unmuted
 from facedown_service.views.narrator import game_info
 from facedown_service.views.rendering import Rendering
 
@@ -53,6 +53,8 @@ async def add_bot(context: Context, caller: Caller, request: api.AddBotRequest) 
 
     def add(draft: Draft, viewer: Viewer) -> None:
         viewer.require_host("add a bot")
+        if name:
+            require_unmuted(draft.table, viewer)
         seating.seat_bot(draft, name, request.level, language)
         budgets.spend(draft, budgets.BOTS)
 

@@ -1,20 +1,27 @@
 """The RPCs about one player, in any status of the table."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
-
 from facedown.v1 import table_service_pb2 as api
+from facedown_engine import SeatNumber
 from facedown_service.api.context import Context
+from facedown_service.api.rematches import update_with_rematches
 from facedown_service.api.validation import read_chat, read_language, read_name
 from facedown_service.base import limits
-from facedown_service.base.errors import ApiError, Reason, invalid_field
-from facedown_service.runtime.repository import Command, Repository
+from facedown_service.base.errors import invalid_field
 from facedown_service.table import budgets, chat, decisions, players, seating
 from facedown_service.table.callers import Admin, Caller
 from facedown_service.table.draft import Draft
-from facedown_service.table.permissions import Viewer, is_away, require_host_or_away, require_unmuted
+from facedown_service.table.ids import hash_user
+from facedown_service.table.model import Table
+from facedown_service.table.permissions import (
+    Viewer,
+    is_away,
+    member,
+    require_admin,
+    require_host_or_away,
+    require_unmuted,
+)
 
-_NOT_AT_TABLE = (Reason.TABLE_NOT_FOUND, Reason.PLAYER_NOT_FOUND, Reason.REMOVED_FROM_TABLE, Reason.BAD_TOKEN)
+_UNDO_ADMINS_MUTE = "unmute someone whom the admin has muted"
 
 
 async def say(context: Context, caller: Caller, request: api.SayRequest) -> api.SayResponse:
@@ -72,7 +79,7 @@ async def update_player(
         if request.HasField("data"):
             players.set_data(draft, seat, request.data)
         if request.HasField("muted"):
-            players.set_muted(draft, seat, request.muted)
+            _set_muted(draft, caller, viewer, seat, request.muted)
         if request.make_host:
             players.make_host(draft, seat)
         if request.HasField("seat"):
@@ -82,8 +89,33 @@ async def update_player(
         else:
             budgets.spend_on_edit(draft, viewer.player_id, as_host=viewer.host)
 
-    rendering = await context.repository.update(request.table_id, caller, update)
+    def mute_at_rematch(named: Table, draft: Draft, viewer: Viewer) -> None:
+        if not viewer.host:
+            return
+        player = seating.player_of(named, request.player_id) if request.player_id else None
+        by_admin = isinstance(caller, Admin)
+        if seat := seating.seat_in_line(draft.table, player) if player else viewer.seat:
+            _set_muted(draft, caller, viewer, seat, request.muted)
+        elif player and player.user_id:
+            if not request.muted and hash_user(player.user_id) in draft.table.left_muted_by_admin:
+                require_admin(caller, _UNDO_ADMINS_MUTE)
+            players.set_muted_on_return(draft, player.user_id, request.muted, by_admin=by_admin)
+        if not by_admin:
+            budgets.spend_on_edit(draft, viewer.player_id, as_host=True)
+
+    if request.HasField("muted"):
+        rendering = await update_with_rematches(context, request.table_id, caller, update, mute_at_rematch)
+    else:
+        rendering = await context.repository.update(request.table_id, caller, update)
     return api.UpdatePlayerResponse(view=rendering.message_for(caller, language))
+
+
+def _set_muted(draft: Draft, caller: Caller, viewer: Viewer, seat: SeatNumber, muted: bool) -> None:
+    if not muted and seat == viewer.seat:
+        require_unmuted(draft.table, viewer)
+    if not muted and draft.table.players[seat - 1].muted_by_admin:
+        require_admin(caller, _UNDO_ADMINS_MUTE)
+    players.set_muted(draft, seat, muted, by_admin=isinstance(caller, Admin))
 
 
 def _require_may_update(draft: Draft, viewer: Viewer, request: api.UpdatePlayerRequest) -> None:
@@ -92,6 +124,8 @@ def _require_may_update(draft: Draft, viewer: Viewer, request: api.UpdatePlayerR
         viewer.require_seat("omit player_id")
     else:
         viewer.require_host("change another player")
+    if request.HasField("name") or request.HasField("data"):
+        require_unmuted(draft.table, viewer)
     if request.HasField("seat") or request.HasField("muted"):
         viewer.require_host("set seat or muted")
     if request.make_host:
@@ -102,44 +136,24 @@ def _require_may_update(draft: Draft, viewer: Viewer, request: api.UpdatePlayerR
 async def leave_table(
     context: Context, caller: Caller, request: api.LeaveTableRequest
 ) -> api.LeaveTableResponse:
-    def leave(draft: Draft, viewer: Viewer) -> None:
+    by_admin = isinstance(caller, Admin)
+
+    def leave_at(named: Table, draft: Draft, viewer: Viewer) -> None:
         viewer.require_member("leave; a spectator just stops watching")
-        if request.player_id not in ("", viewer.player_id):
+        own = member(named, caller)
+        if request.player_id and not (own and own.player_id == request.player_id):
             viewer.require_host("remove someone else")
-            seating.remove(draft, seating.seat_of(draft.table, request.player_id))
+            seating.bar(draft, seating.player_of(named, request.player_id, even_if_left=by_admin))
             return
-        if isinstance(caller, Admin):
+        if by_admin:
             viewer.require_seat("leave; an admin names a player_id")
         seating.leave(draft, viewer.seat)
 
-    if request.also_rematch:
-        await _leave_rematches_too(context.repository, request.table_id, caller, leave)
+    def leave(draft: Draft, viewer: Viewer) -> None:
+        leave_at(draft.table, draft, viewer)
+
+    if request.also_rematch or by_admin:
+        await update_with_rematches(context, request.table_id, caller, leave, leave_at)
     else:
         await context.repository.update(request.table_id, caller, leave)
     return api.LeaveTableResponse()
-
-
-async def _leave_rematches_too(
-    repository: Repository, table_id: str, caller: Caller, leave: Command, depth: int = 0
-) -> None:
-    """The latest goes first, so that a call that was cut short can be repeated."""
-
-    async def follow(rematch_id: str) -> None:
-        if rematch_id and depth < limits.REMATCHES_FOLLOWED:
-            with _unless_gone():
-                await _leave_rematches_too(repository, rematch_id, caller, leave, depth + 1)
-
-    before = await repository.dry_run(table_id, caller, leave)
-    await follow(before.rematch_id)
-    after = (await repository.update(table_id, caller, leave)).table
-    if not before.rematch_id:
-        await follow(after.rematch_id)  # One may have opened meanwhile.
-
-
-@contextmanager
-def _unless_gone() -> Iterator[None]:
-    try:
-        yield
-    except ApiError as error:
-        if error.reason not in _NOT_AT_TABLE:
-            raise

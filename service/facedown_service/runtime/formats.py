@@ -44,6 +44,9 @@ def unpack_table(record: bytes, games: Catalog, *, with_match: bool = True) -> T
     if record[0] < 3:  # Every commit made a version.
         table = structs.replace(table, stamp=stamp_of(table.revision))
     game = games.find(table.game_id, table.rules_version)
+    if not (game or table.started_at):  # A lobby outlasts its version, and goes on with a newer one.
+        newest = games.find(table.game_id)
+        game = newest if newest and newest.rules_version > table.rules_version else None
     match = Match.load(saved_match, game) if game and saved_match and with_match else None
     return structs.replace(table, loaded_game=game, loaded_match=match)
 

@@ -54,6 +54,8 @@ def rows_of(table: Table, expires_at: int) -> dict[bytes, int]:
         return {}
     newest_first = (256**_TIME_BYTES - 1 - table.created_at).to_bytes(_TIME_BYTES) + table.id.encode()
     rows = {name + newest_first: expires_at for name in lists_of(table)}
+    if table.line:
+        rows[list_named("line", table.line.first_id) + newest_first] = expires_at
     if table.pool and free_seats(table) > 0:
         rows[list_named("pool", table.pool) + newest_first] = expires_at
     if is_listed(table):

@@ -11,7 +11,8 @@ from facedown_engine import Catalog
 from facedown_service.base.clock import Clock
 from facedown_service.base.effects import Effect, ExpectRows
 from facedown_service.base.errors import invalid_field
-from facedown_service.base.shards import SHARDS, shard_for
+from facedown_service.base.limits import REMATCHES_FOLLOWED
+from facedown_service.base.shards import SHARDS, shard_for, shard_of
 from facedown_service.runtime import indexes
 from facedown_service.runtime.formats import unpack_table
 from facedown_service.runtime.indexes import list_named
@@ -65,6 +66,12 @@ class Lists:
         rows = await timed("index", self._store.read_index([shard_for(pool)], name, b"", _LOBBIES_TRIED))
         lobbies = [t for t in await self._load(rows) if t.pool == pool and indexes.free_seats(t) > 0]
         return lobbies, ExpectRows(name, tuple(rows), _LOBBIES_TRIED)
+
+    async def rematches(self, first_id: str) -> list[Table]:
+        """The latest of those that are left in a line."""
+        name, shards = list_named("line", first_id), [shard_of(first_id)]
+        rows = await timed("index", self._store.read_index(shards, name, b"", REMATCHES_FOLLOWED))
+        return await self._load(rows)
 
     async def _load(self, rows: Sequence[bytes]) -> list[Table]:
         table_ids, tables = list(dict.fromkeys(map(indexes.table_id_in, rows))), []

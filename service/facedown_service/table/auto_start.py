@@ -1,6 +1,8 @@
 """Lobbies that start by themselves."""
 
+from facedown_engine import GameUnavailable
 from facedown_service.base.effects import Erase
+from facedown_service.base.errors import ApiError
 from facedown_service.table import seating, turns
 from facedown_service.table.draft import Draft
 
@@ -13,6 +15,10 @@ def start_if_due(draft: Draft) -> None:
     elif not table.seats_of_people:
         draft.effects.append(Erase())
     else:
-        for _ in range(table.seats - len(table.players)):
-            seating.seat_bot(draft, "", 0, table.bots_language)
-        turns.start(draft, ())
+        empty_seats = table.seats - len(table.players)
+        try:
+            for _ in range(empty_seats):
+                seating.seat_bot(draft, "", 0, table.bots_language)
+            turns.start(draft, ())
+        except ApiError as error:  # No caller would hear of it. This is logged, and tried again.
+            raise GameUnavailable(f"A lobby of {table.game_id} cannot start. {error.message}") from None

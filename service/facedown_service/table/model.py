@@ -44,6 +44,8 @@ class Player(Value, frozen=True):
     muted: bool = False
     saw_the_end: bool = False
     """They left only once the game was over."""
+    muted_by_admin: bool = False
+    removed: bool = False
 
     @property
     def automatic(self) -> bool:
@@ -116,6 +118,7 @@ class Line(Value, frozen=True):
     """1 for the first rematch."""
     spectators_from: int = 0
     """The spectators of earlier generations have been cleared out."""
+    previous_id: str = ""
 
 
 class Table(Value, frozen=True):
@@ -155,6 +158,7 @@ class Table(Value, frozen=True):
 
     started_at: int = 0
     rules_version: int = 0
+    """In a lobby, the one that its settings were checked against."""
     seed_hash: str = ""
     moves: int = 0
     decisions: tuple[Decision, ...] = ()
@@ -172,6 +176,8 @@ class Table(Value, frozen=True):
     """Those of the version's events, from which a hidden one's index follows."""
     hidden: tuple["Entry", ...] = ()
     """The hidden changes under this version. The next version takes them into the log."""
+    left_muted_by_admin: tuple[bytes, ...] = ()
+    """Those of `left_muted` whom the admin muted."""
 
     # These two stay last, and are not stored as fields. A replica that lacks the game has neither.
     loaded_game: Game[Any] | None = None
@@ -192,6 +198,10 @@ class Table(Value, frozen=True):
     @property
     def seats(self) -> int:
         return self.settings.max_players or self.game.player_counts[-1]
+
+    @property
+    def generation(self) -> int:
+        return self.line.generation if self.line else 0
 
     @property
     def host_id(self) -> str | None:

@@ -7,6 +7,7 @@ from facedown_service.base.effects import Revoke
 from facedown_service.base.errors import invalid_field
 from facedown_service.table import decisions, names
 from facedown_service.table.draft import Draft
+from facedown_service.table.ids import hash_user
 from facedown_service.table.messages import player_at
 from facedown_service.table.model import SeatedHost, SeatlessHost
 from facedown_service.table.status import require_lobby, wrong_status
@@ -27,10 +28,24 @@ def set_data(draft: Draft, seat: SeatNumber, data: str) -> None:
         tell_changed(draft, seat, "data")
 
 
-def set_muted(draft: Draft, seat: SeatNumber, muted: bool) -> None:
-    if muted != draft.table.players[seat - 1].muted:
-        draft.change_player(seat, muted=muted)
+def set_muted(draft: Draft, seat: SeatNumber, muted: bool, *, by_admin: bool = False) -> None:
+    player = draft.table.players[seat - 1]
+    by_admin = muted and (by_admin or player.muted_by_admin)
+    if (muted, by_admin) != (player.muted, player.muted_by_admin):
+        draft.change_player(seat, muted=muted, muted_by_admin=by_admin)
+    if muted != player.muted:
         tell_changed(draft, seat, "muted" if muted else "unmuted")
+
+
+def set_muted_on_return(draft: Draft, user_id: str, muted: bool, *, by_admin: bool = False) -> None:
+    """For a user who has no seat now."""
+    table, user = draft.table, hash_user(user_id)
+    everyone = tuple(other for other in table.left_muted if other != user)
+    if muted:
+        everyone = (*everyone, user)[-limits.MUTED_USERS_REMEMBERED :]
+    admins = tuple(one for one in everyone if one in table.left_muted_by_admin or (by_admin and one == user))
+    if (everyone, admins) != (table.left_muted, table.left_muted_by_admin):
+        draft.change(left_muted=everyone, left_muted_by_admin=admins)
 
 
 def move(draft: Draft, seat: SeatNumber, to: SeatNumber) -> None:

@@ -6,7 +6,7 @@ from typing import Any, TypeAlias
 from msgspec import structs
 
 from facedown.v1 import table_pb2
-from facedown_engine import Game, SeatNumber
+from facedown_engine import Game, InvalidSetup, SeatNumber, envelope
 from facedown_service.base import limits
 from facedown_service.base.effects import AdmitSpectator, Erase, Revoke, Standing
 from facedown_service.base.errors import ApiError, Reason
@@ -39,7 +39,7 @@ def open_table(
         new_table_id(shard), new_join_code(shard), game.id, stored, rig if rig.ListFields() else None
     )
     draft = Draft(table, now)
-    draft.change(loaded_game=game, origin=origin)
+    draft.change(loaded_game=game, rules_version=game.rules_version, origin=origin)
     settings.start_countdown(draft, language)
     return draft
 
@@ -64,8 +64,9 @@ def seat_person(draft: Draft, name: str, person: Person) -> None:
         name = names.numbered_if_taken(name, _names(table))
     if isinstance(person, User):
         user = hash_user(person.id)
-        draft.change(left_muted=tuple(other for other in table.left_muted if other != user))
-        _seat(draft, name, user_id=person.id, muted=user in table.left_muted)
+        muted, by_admin = user in table.left_muted, user in table.left_muted_by_admin
+        players.set_muted_on_return(draft, person.id, False)
+        _seat(draft, name, user_id=person.id, muted=muted, muted_by_admin=by_admin)
     else:
         _seat(draft, name, token_hashes=(person,))
 
@@ -101,21 +102,40 @@ def leave(draft: Draft, seat: SeatNumber, *, removed: bool = False) -> None:
 
 def remove(draft: Draft, seat: SeatNumber) -> None:
     if not draft.table.players[seat - 1].bot:
-        draft.change(join_code=new_join_code(shard_of(draft.table.id)), person_removed=True)
+        _withdraw_invitations(draft)
     leave(draft, seat, removed=True)
 
 
-def open_rematch(draft: Draft, game: Game[Any], asked_by: SeatNumber = 0) -> None:
+def bar(draft: Draft, player: Player) -> None:
+    """Removes a player of this table or of an earlier one in its line, even if they are not here now."""
+    seat = seat_in_line(draft.table, player)
+    if seat:
+        remove(draft, seat)
+    elif player.left or not player.bot:
+        _withdraw_invitations(draft)
+        if player.user_id:
+            draft.effects.append(Revoke(hash_user(player.user_id)))
+        for seat, other in enumerate(draft.table.players, 1):
+            if _same_person(player, other):
+                draft.change_player(seat, removed=True)
+
+
+def open_rematch(draft: Draft, newest: Game[Any], asked_by: SeatNumber = 0) -> None:
     table = draft.table
     if table.rematch_id:
         return
     require_finished(table, "ask for a rematch")
-    kept = settings.merged(table.settings, table_pb2.Settings(), {"start_when_full", "bots_after"})
+    hostless = table.host is None and table.origin is not Origin.ADMIN
+    dropped = {"start_when_full", "bots_after"}
+    if table.pool or hostless:
+        dropped.add("labels")  # They name a quick match's pool, and a host now picks the rivals.
+    kept = settings.merged(table.settings, table_pb2.Settings(), dropped)
+    game = newest if _suits(newest, table) else table.game
     rematch = open_table(shard_of(table.id), game, kept, draft.now, table.origin)
     standings.inherit(rematch, table)
 
     host = table.host
-    if host is None and table.origin is not Origin.ADMIN:
+    if hostless:
         host = SeatedHost(table.players[(asked_by or table.seats_of_people[0]) - 1].id)
     staying = [player for player in table.players if not player.left]
     watchers = [
@@ -123,6 +143,7 @@ def open_rematch(draft: Draft, game: Game[Any], asked_by: SeatNumber = 0) -> Non
     ]
     activity = dict.fromkeys(watchers, Activity(watched_before=True))
     rematch.change(host=host, ids_given=table.ids_given, activity=activity, left_muted=table.left_muted)
+    rematch.change(left_muted_by_admin=table.left_muted_by_admin)
     for player in staying:
         _append(rematch, structs.replace(player, autopilot=False))
 
@@ -131,11 +152,40 @@ def open_rematch(draft: Draft, game: Game[Any], asked_by: SeatNumber = 0) -> Non
     draft.tell(rematch_opened={"table_id": rematch.table.id})
 
 
-def seat_of(table: Table, player_id: str) -> SeatNumber:
+def seat_of(table: Table, player_id: str, *, even_if_left: bool = False) -> SeatNumber:
     for seat, player in enumerate(table.players, 1):
-        if player.id == player_id and not player.left:
+        if player.id == player_id and not (player.removed if even_if_left else player.left):
             return seat
     raise ApiError(Reason.PLAYER_NOT_FOUND, "No player at this table has that player_id, or they have left.")
+
+
+def player_of(table: Table, player_id: str, *, even_if_left: bool = False) -> Player:
+    return table.players[seat_of(table, player_id, even_if_left=even_if_left) - 1]
+
+
+def seat_in_line(table: Table, player: Player) -> SeatNumber | None:
+    """Where a player of this table, or of an earlier one in its line, sits now."""
+    seats = enumerate(table.players, 1)
+    return next((seat for seat, other in seats if _same_person(player, other) and not other.left), None)
+
+
+def _same_person(one: Player, other: Player) -> bool:
+    """A line never gives an id twice, but a user who leaves and comes back gets a new one."""
+    return one.user_id == other.user_id if one.user_id else one.id == other.id
+
+
+def _withdraw_invitations(draft: Draft) -> None:
+    draft.change(join_code=new_join_code(shard_of(draft.table.id)), person_removed=True)
+
+
+def _suits(game: Game[Any], table: Table) -> bool:
+    """Whether a version of the table's game takes its options and its number of players."""
+    try:
+        game.check_options(envelope.unwrap(table.settings, game))
+    except InvalidSetup:
+        return False
+    counts = len(table.players), table.settings.max_players or len(table.players)
+    return all(count in game.player_counts for count in counts)
 
 
 def _seat(draft: Draft, name: str, **fields: Any) -> None:
@@ -170,7 +220,7 @@ def _vacate(draft: Draft, seat: SeatNumber, removed: bool) -> None:
         user = hash_user(player.user_id)
         draft.effects.append(Revoke(user, Standing.REMOVED if removed else Standing.LEFT))
         if player.muted and not removed:
-            draft.change(left_muted=(*table.left_muted, user)[-limits.MUTED_USERS_REMEMBERED :])
+            players.set_muted_on_return(draft, player.user_id, True, by_admin=player.muted_by_admin)
     if player.id == table.host_id:
         draft.change(host=None)
 
@@ -180,9 +230,14 @@ def _vacate(draft: Draft, seat: SeatNumber, removed: bool) -> None:
         budgets.forget(draft, player.id)
     elif table.decisions:
         draft.change_player(
-            seat, token_hashes=(), left=True, bot=table_pb2.BOT_LEVEL_DEDUCTIVE, autopilot=False
+            seat,
+            token_hashes=(),
+            left=True,
+            removed=removed,
+            bot=table_pb2.BOT_LEVEL_DEDUCTIVE,
+            autopilot=False,
         )
         players.tell_changed(draft, seat, "bot")
         decisions.reassign(draft, seat)
     else:
-        draft.change_player(seat, token_hashes=(), left=True, saw_the_end=True)
+        draft.change_player(seat, token_hashes=(), left=True, removed=removed, saw_the_end=True)

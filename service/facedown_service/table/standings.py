@@ -13,7 +13,7 @@ from facedown_service.table.model import Line, Table
 
 def inherit(rematch: Draft, finished: Table) -> None:
     line = finished.line or Line(finished.id, generation=0)
-    rematch.change(line=structs.replace(line, generation=line.generation + 1))
+    rematch.change(line=structs.replace(line, generation=line.generation + 1, previous_id=finished.id))
     rematch.effects.append(InheritStandings(finished.id, line.first_id, line.generation))
 
 

@@ -5,7 +5,16 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from facedown.v1 import table_pb2
-from facedown_engine import Choice, Match, Question, SeatNumber, WrongPlayerCount, envelope, seed_hash
+from facedown_engine import (
+    Choice,
+    InvalidSetup,
+    Match,
+    Question,
+    SeatNumber,
+    WrongPlayerCount,
+    envelope,
+    seed_hash,
+)
 from facedown_service.base.errors import ApiError, Reason, invalid_field
 from facedown_service.table import decisions, learned, messages
 from facedown_service.table.draft import Draft
@@ -26,6 +35,12 @@ def start(draft: Draft, seat_order: Sequence[str]) -> None:
         match = Match.start(table.game, len(seats), rig.seed or secrets.token_hex(32), options, deal)
     except WrongPlayerCount as error:
         raise ApiError(Reason.WRONG_PLAYER_COUNT, str(error)) from None
+    except InvalidSetup as error:
+        raise ApiError(
+            Reason.GAME_UNAVAILABLE,
+            f"This table was set up for another version of {table.game_id}, and version "
+            f"{table.game.rules_version} refuses its {error.field}. Set the game's options again.",
+        ) from None
     draft.change(
         started_at=draft.now,
         start_at=None,

@@ -11,6 +11,8 @@ def table_record(table: Table) -> table_pb2.TableRecord:
     record = table_pb2.TableRecord(
         table=table_pb2.View.FromString(table_part(table).binary).table, join_code=table.join_code
     )
+    if table.line and table.line.previous_id:
+        record.previous_table_id = table.line.previous_id
     if table.created_at:
         set_time(record.create_time, table.created_at)
     if table.decisions:

@@ -340,7 +340,10 @@ class TableRecord(_message.Message):
     CREATE_TIME_FIELD_NUMBER: _builtins.int
     WAITING_SINCE_FIELD_NUMBER: _builtins.int
     SEATS_FIELD_NUMBER: _builtins.int
+    PREVIOUS_TABLE_ID_FIELD_NUMBER: _builtins.int
     join_code: _builtins.str
+    previous_table_id: _builtins.str
+    """Set for a rematch: the table that it follows."""
     @_builtins.property
     def table(self) -> Global___Table: ...
     @_builtins.property
@@ -361,12 +364,15 @@ class TableRecord(_message.Message):
         create_time: _timestamp_pb2.Timestamp | None = ...,
         waiting_since: _timestamp_pb2.Timestamp | None = ...,
         seats: _abc.Iterable[Global___TableRecord.Seat] | None = ...,
+        previous_table_id: _builtins.str | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["create_time", b"create_time", "table", b"table", "waiting_since", b"waiting_since"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_previous_table_id", b"_previous_table_id", "create_time", b"create_time", "previous_table_id", b"previous_table_id", "table", b"table", "waiting_since", b"waiting_since"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["create_time", b"create_time", "join_code", b"join_code", "seats", b"seats", "table", b"table", "waiting_since", b"waiting_since"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_previous_table_id", b"_previous_table_id", "create_time", b"create_time", "join_code", b"join_code", "previous_table_id", b"previous_table_id", "seats", b"seats", "table", b"table", "waiting_since", b"waiting_since"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
+    _WhichOneofReturnType__previous_table_id: _TypeAlias = _typing.Literal["previous_table_id"]  # noqa: Y015
+    _WhichOneofArgType__previous_table_id: _TypeAlias = _typing.Literal["_previous_table_id", b"_previous_table_id"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__previous_table_id) -> _WhichOneofReturnType__previous_table_id | None: ...
 
 Global___TableRecord: _TypeAlias = TableRecord  # noqa: Y015
 

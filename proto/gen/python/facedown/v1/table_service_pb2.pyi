@@ -512,7 +512,10 @@ class UpdatePlayerRequest(_message.Message):
     seat: _builtins.int
     """Host only, in the lobby: moves them to this seat, and those between move along."""
     muted: _builtins.bool
-    """Host only. It carries over to a rematch."""
+    """Host only. It carries over to a rematch. Nobody unmutes themselves, and only the admin
+    undoes the admin's. One who is muted cannot change their name or data either, and answers
+    a game's text question with one of its choices.
+    """
     make_host: _builtins.bool
     """Makes this person the host. The host may hand the role on. A player may take
     it from a host who has a seat and is away; otherwise they get HOST_ONLY. A host
@@ -586,7 +589,8 @@ class LeaveTableRequest(_message.Message):
     """The caller if empty. Only the host may name someone else."""
     also_rematch: _builtins.bool
     """Does the same at the table's rematch, if it has one and they are still at it. Set
-    it when a person means to go: otherwise the next game waits for them.
+    it when a person means to go: otherwise the next game waits for them. A removal by
+    the admin always does, and bars a user from the rematches even if they have left.
     """
     def __init__(
         self,
