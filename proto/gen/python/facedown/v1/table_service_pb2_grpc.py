@@ -279,7 +279,7 @@ class TableServiceServicer:
     def IssueToken(self, request, context):
         """Gives a further token for a person's seat, as for a new device. A user gets one
         for their own seat; naming a seat is admin only, since a token shows the hand. A
-        seat's latest 8 tokens work.
+        seat's latest 8 tokens work. Issuing and revoking reach the table's rematches too.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -398,10 +398,10 @@ class TableServiceServicer:
     def Rematch(self, request, context):
         """Opens a new lobby with a finished table's settings, less the rig, and all who
         have not left, added bots included. Every token that works here at that
-        moment, a spectator's too, works there until revoked there. However many ask,
+        moment, a spectator's too, works there until it is revoked. However many ask,
         there is one rematch, and a later call is judged by the new table. It drops
-        start_when_full and bots_after, and after a QuickMatch the caller hosts it.
-        Players and the host only.
+        start_when_full and bots_after. After a QuickMatch the caller hosts it, and it
+        drops the labels too, since it is no game of that pool. Players and the host only.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')

@@ -98,7 +98,7 @@ class TableServiceStub:
     IssueToken: _grpc.UnaryUnaryMultiCallable[_table_service_pb2.IssueTokenRequest, _table_service_pb2.IssueTokenResponse]
     """Gives a further token for a person's seat, as for a new device. A user gets one
     for their own seat; naming a seat is admin only, since a token shows the hand. A
-    seat's latest 8 tokens work.
+    seat's latest 8 tokens work. Issuing and revoking reach the table's rematches too.
     """
     UpdateSettings: _grpc.UnaryUnaryMultiCallable[_table_service_pb2.UpdateSettingsRequest, _table_service_pb2.UpdateSettingsResponse]
     """Changes the settings that update_mask names. Host only. In the lobby anything but
@@ -155,10 +155,10 @@ class TableServiceStub:
     Rematch: _grpc.UnaryUnaryMultiCallable[_table_service_pb2.RematchRequest, _table_service_pb2.RematchResponse]
     """Opens a new lobby with a finished table's settings, less the rig, and all who
     have not left, added bots included. Every token that works here at that
-    moment, a spectator's too, works there until revoked there. However many ask,
+    moment, a spectator's too, works there until it is revoked. However many ask,
     there is one rematch, and a later call is judged by the new table. It drops
-    start_when_full and bots_after, and after a QuickMatch the caller hosts it.
-    Players and the host only.
+    start_when_full and bots_after. After a QuickMatch the caller hosts it, and it
+    drops the labels too, since it is no game of that pool. Players and the host only.
     """
     DeleteTable: _grpc.UnaryUnaryMultiCallable[_table_service_pb2.DeleteTableRequest, _table_service_pb2.DeleteTableResponse]
     """Erases a table and its history, and ends its streams. Host only. A repeat
@@ -239,7 +239,7 @@ class TableServiceAsyncStub(TableServiceStub):
     IssueToken: _aio.UnaryUnaryMultiCallable[_table_service_pb2.IssueTokenRequest, _table_service_pb2.IssueTokenResponse]  # type: ignore[assignment]
     """Gives a further token for a person's seat, as for a new device. A user gets one
     for their own seat; naming a seat is admin only, since a token shows the hand. A
-    seat's latest 8 tokens work.
+    seat's latest 8 tokens work. Issuing and revoking reach the table's rematches too.
     """
     UpdateSettings: _aio.UnaryUnaryMultiCallable[_table_service_pb2.UpdateSettingsRequest, _table_service_pb2.UpdateSettingsResponse]  # type: ignore[assignment]
     """Changes the settings that update_mask names. Host only. In the lobby anything but
@@ -296,10 +296,10 @@ class TableServiceAsyncStub(TableServiceStub):
     Rematch: _aio.UnaryUnaryMultiCallable[_table_service_pb2.RematchRequest, _table_service_pb2.RematchResponse]  # type: ignore[assignment]
     """Opens a new lobby with a finished table's settings, less the rig, and all who
     have not left, added bots included. Every token that works here at that
-    moment, a spectator's too, works there until revoked there. However many ask,
+    moment, a spectator's too, works there until it is revoked. However many ask,
     there is one rematch, and a later call is judged by the new table. It drops
-    start_when_full and bots_after, and after a QuickMatch the caller hosts it.
-    Players and the host only.
+    start_when_full and bots_after. After a QuickMatch the caller hosts it, and it
+    drops the labels too, since it is no game of that pool. Players and the host only.
     """
     DeleteTable: _aio.UnaryUnaryMultiCallable[_table_service_pb2.DeleteTableRequest, _table_service_pb2.DeleteTableResponse]  # type: ignore[assignment]
     """Erases a table and its history, and ends its streams. Host only. A repeat
@@ -419,7 +419,7 @@ class TableServiceServicer(metaclass=_abc_1.ABCMeta):
     ) -> _typing.Union[_table_service_pb2.IssueTokenResponse, _abc.Awaitable[_table_service_pb2.IssueTokenResponse]]:
         """Gives a further token for a person's seat, as for a new device. A user gets one
         for their own seat; naming a seat is admin only, since a token shows the hand. A
-        seat's latest 8 tokens work.
+        seat's latest 8 tokens work. Issuing and revoking reach the table's rematches too.
         """
 
     @_abc_1.abstractmethod
@@ -560,10 +560,10 @@ class TableServiceServicer(metaclass=_abc_1.ABCMeta):
     ) -> _typing.Union[_table_service_pb2.RematchResponse, _abc.Awaitable[_table_service_pb2.RematchResponse]]:
         """Opens a new lobby with a finished table's settings, less the rig, and all who
         have not left, added bots included. Every token that works here at that
-        moment, a spectator's too, works there until revoked there. However many ask,
+        moment, a spectator's too, works there until it is revoked. However many ask,
         there is one rematch, and a later call is judged by the new table. It drops
-        start_when_full and bots_after, and after a QuickMatch the caller hosts it.
-        Players and the host only.
+        start_when_full and bots_after. After a QuickMatch the caller hosts it, and it
+        drops the labels too, since it is no game of that pool. Players and the host only.
         """
 
     @_abc_1.abstractmethod
