@@ -117,7 +117,9 @@ def test_the_engine_imports_no_transport_or_store():
 
 def test_the_rules_import_no_clock_io_or_global_randomness():
     impure = {"random", "secrets", "time", "datetime", "os", "io", "pathlib", "socket", "logging", "uuid"}
-    find_or_time_a_plugin = {("plugin", f"{name}.py") for name in ("loading", "adapter", "texts", "guard")}
+    find_or_time_a_plugin = {
+        ("plugin", f"{name}.py") for name in ("loading", "importing", "adapter", "texts", "guard")
+    }
     for path in Path(facedown_engine.__file__).parent.rglob("*.py"):
         if "kit" in path.parts[-3:-1] or path.parts[-2:] in find_or_time_a_plugin:
             continue
