@@ -6,6 +6,8 @@ export * from "../gen/facedown/v1/webhook_pb.js";
 
 const TOLERANCE_SECONDS = 300;
 
+type AnyHeaders = Headers | Record<string, string | string[] | undefined>;
+
 /** A post that the server did not send, or sent too long ago. Answer it with 401. */
 export class WebhookError extends Error {
   override name = "WebhookError";
@@ -15,12 +17,11 @@ export class WebhookError extends Error {
 export async function verifyWebhook(
   secret: string,
   body: string | Uint8Array,
-  headers: Headers | Record<string, string | string[] | undefined>,
+  headers: AnyHeaders,
 ): Promise<Webhook> {
   const key = await importKey(secret);
-  const all = new Headers(headers as HeadersInit);
   const [id, timestamp, signatures] = ["id", "timestamp", "signature"].map((name) =>
-    all.get(`webhook-${name}`),
+    header(headers, `webhook-${name}`),
   );
   if (!id || !timestamp || !signatures) {
     throw new WebhookError("The post lacks webhook-id, webhook-timestamp or webhook-signature.");
@@ -36,6 +37,13 @@ export async function verifyWebhook(
     }
   }
   throw new WebhookError("No signature of the post matches the secret.");
+}
+
+/** `new Headers` would throw on HTTP/2's `:path`, and on any value outside Latin-1. */
+function header(headers: AnyHeaders, name: string): string | undefined {
+  const all = Symbol.iterator in headers ? [...(headers as Headers)] : Object.entries(headers);
+  const value = all.find(([key]) => key.toLowerCase() === name)?.[1];
+  return Array.isArray(value) ? value.join(" ") : value;
 }
 
 function importKey(secret: string): Promise<CryptoKey> {

@@ -37,6 +37,11 @@ def deletion(table: Table, now: int) -> Webhook:
     return _webhook("table.deleted", table, now)
 
 
+def truncated(webhook: Webhook) -> Webhook:
+    data = Webhook.Data(record=webhook.data.record, truncated=True)
+    return Webhook(type=webhook.type, timestamp=webhook.timestamp, data=data)
+
+
 def _webhook(kind: str, table: Table, time: int) -> Webhook:
     webhook = Webhook(type=kind, data=Webhook.Data(record=table_record(table)))
     set_time(webhook.timestamp, time)

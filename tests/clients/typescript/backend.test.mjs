@@ -139,6 +139,11 @@ it("a webhook that the standard's own library signed is parsed, unless altered o
 
   assert.equal((await verifyWebhook(secret, body, headers)).data.record.joinCode, "名");
   assert.equal((await verifyWebhook(secret, Buffer.from(body), rotating)).type, "table.changed");
+  const overHttp2 = { ":path": "/", "cf-ipcity": "Łódź", [Symbol("sensitiveHeaders")]: [], ...headers };
+  const distinct = Object.entries(headers).map(([name, value]) => [name.toUpperCase(), [value]]);
+  for (const given of [overHttp2, Object.fromEntries(distinct)]) {
+    assert.equal((await verifyWebhook(secret, body, given)).type, "table.changed");
+  }
   await assert.rejects(verifyWebhook(secret, `${body} `, headers), WebhookError);
   await assert.rejects(verifyWebhook(secret, body, { ...headers, "webhook-id": "another" }), WebhookError);
   await assert.rejects(verifyWebhook(secret, body, {}), WebhookError);

@@ -3,17 +3,16 @@
 import asyncio
 import logging
 import random
-from collections.abc import Callable
 from contextlib import suppress
 
-from facedown.v1.webhook_pb2 import Webhook
 from facedown_engine import Catalog, GameUnavailable
 from facedown_service.base import metrics
 from facedown_service.base.clock import Clock
 from facedown_service.base.errors import ApiError
 from facedown_service.base.shards import SHARDS, shard_of
-from facedown_service.runtime.webhooks.posts import next_post
+from facedown_service.runtime.webhooks.posts import ToJson, next_post, truncated
 from facedown_service.runtime.webhooks.receiver import NotDelivered, Receiver
+from facedown_service.runtime.webhooks.sizes import Sizes
 from facedown_service.store.contract import Outbox, Store, StoreUnavailable
 from facedown_service.store.timing import timed
 from facedown_service.views.rendering import Rendering
@@ -23,6 +22,8 @@ LEASE_MS = 15_000
 """Longer than a post and a request to the store on each side of it."""
 VERSIONS_PER_POST = 50
 POSTS_AT_ONCE = 64
+SLOW_SECONDS = 1
+"""A post that takes longer goes on without its slot, so that those which hang do not hold up the rest."""
 FAILURE_HOLDS_SLOT_SECONDS = 4
 """So a receiver that refuses at once costs a replica 16 posts a second, however many tables are owed."""
 FIRST_RETRY_MS = 1_500
@@ -45,13 +46,14 @@ class Sender:
         games: Catalog,
         clock: Clock,
         receiver: Receiver,
-        to_json: Callable[[Webhook], bytes],
+        to_json: ToJson,
     ) -> None:
         self._store = store
         self._games = games
         self._clock = clock
         self._receiver = receiver
         self._to_json = to_json
+        self._sizes = Sizes(store)
         self._slots = asyncio.Semaphore(POSTS_AT_ONCE)
         self._deliveries: set[asyncio.Task[None]] = set()
         self._news = {shard: asyncio.Event() for shard in SHARDS}
@@ -106,36 +108,56 @@ class Sender:
         return owed.next_due_at
 
     async def _deliver(self, table_id: str, lease_end: int) -> None:
-        hold_slot, retry_ms = 0, 0
+        hold_slot, is_slow = 0, False
+
+        def step_aside() -> None:
+            nonlocal is_slow
+            is_slow = True
+            self._slots.release()
+
+        patience = self._clock.call_later(SLOW_SECONDS, step_aside)
         try:
-            outbox = await timed("load_outbox", self._store.load_outbox(table_id, VERSIONS_PER_POST))
-            delivered = outbox.entries[: await self._post(table_id, outbox)] if outbox else ()
-            if outbox and not delivered:
-                hold_slot, retry_ms = FAILURE_HOLDS_SLOT_SECONDS, retry_after_ms(outbox.failures)
-            next_at = self._clock.now() + retry_ms
+            outbox, max_bytes = await asyncio.gather(
+                timed("load_outbox", self._store.load_outbox(table_id, VERSIONS_PER_POST)),
+                self._sizes.max_bytes(table_id),
+            )
+            count, retry_ms = await self._post(table_id, outbox, max_bytes) if outbox else (0, 0)
+            if outbox and not count:
+                hold_slot = FAILURE_HOLDS_SLOT_SECONDS
+            delivered, next_at = outbox.entries[:count] if outbox else (), self._clock.now() + retry_ms
             await timed("settle_outbox", self._store.settle_outbox(table_id, lease_end, delivered, next_at))
             self._news[shard_of(table_id)].set()
         except StoreUnavailable:
             pass  # The outbox comes due again when its lease ends.
         finally:
-            self._clock.call_later(hold_slot, self._slots.release)
+            if not is_slow:
+                patience.cancel()
+                self._clock.call_later(hold_slot, self._slots.release)
 
-    async def _post(self, table_id: str, outbox: Outbox) -> int:
-        """Returns how many entries were delivered."""
+    async def _post(self, table_id: str, outbox: Outbox, max_bytes: int) -> tuple[int, int]:
+        """Returns how many entries were delivered, and the milliseconds until the next post."""
+        asked_ms, shrinks = 0, False
         try:
-            post = next_post(outbox, self._games, self._clock.now())
-            await self._receiver.post(post.id, self._to_json(post.webhook))
+            post = next_post(outbox, self._games, self._clock.now(), max_bytes, self._to_json)
+            if outbox.failures and await self._sizes.must_truncate(post):
+                post = truncated(post, self._to_json)
+            await self._receiver.post(post.id, post.body)
         except NotDelivered as error:
             self._warn(table_id, str(error))
+            asked_ms = int(min(error.retry_after_ms, LONGEST_RETRY_MS))
+            if shrinks := error.too_large and post.can_shrink:
+                await self._sizes.note_too_large(table_id, post, max_bytes)
         except (ApiError, GameUnavailable):
             self._warn(table_id, "this replica cannot read the table, or run its game")
+        except StoreUnavailable:
+            raise
         except Exception:
             log.exception("A webhook could not be made, and will be tried again", extra={"table": table_id})
         else:
             metrics.WEBHOOK_DELIVERIES.inc()
-            return post.entries
+            return post.entries, 0
         metrics.WEBHOOK_FAILURES.inc()
-        return 0
+        return 0, asked_ms if shrinks else max(asked_ms, retry_after_ms(outbox.failures))
 
     def _warn(self, table_id: str, cause: str) -> None:
         """Once a minute for each cause, since a receiver that is down fails every table."""

@@ -5,6 +5,8 @@ import base64
 import ssl
 import subprocess
 import sys
+import time
+from email.utils import formatdate
 from itertools import pairwise
 
 import pytest
@@ -116,15 +118,84 @@ async def test_a_long_backlog_comes_in_several_posts_of_whole_versions(api, rece
     assert sum(map(len, versions)) == len(set().union(*versions))
 
 
-async def test_a_hanging_receiver_gets_one_post_a_table_and_a_bounded_number_in_all(receiver, monkeypatch):
+async def test_a_hanging_receiver_gets_one_post_a_table_at_a_bounded_rate(receiver, clock, monkeypatch):
     monkeypatch.setattr(sender, "POSTS_AT_ONCE", 3)
     receiver.status = None
-    async with posting_to(receiver) as api:
-        for _ in range(5):
+    async with posting_to(receiver, clock=clock) as api:
+        for _ in range(7):
             await api.rigged(webhooks={})
         await eventually(lambda: receiver.hanging == 3)
-    assert len({post.data.record.table.id for post in receiver.posts[:3]}) == 3
+        await clock.advance(sender.SLOW_SECONDS)
+        await eventually(lambda: receiver.hanging == 6)
+    assert len({post.data.record.table.id for post in receiver.posts[:6]}) == 6
     await eventually(lambda: receiver.hanging == 0)
+
+
+async def test_posts_that_hang_delay_a_healthy_table_by_a_second(api, receiver, clock):
+    receiver.status = None
+    for _ in range(110):
+        await api.create(webhooks={})
+    await eventually(lambda: receiver.hanging == sender.POSTS_AT_ONCE)
+    await clock.advance(1)
+    await eventually(lambda: receiver.hanging == 110)
+    receiver.status = 204
+    healthy = await api.create(webhooks={})
+    assert (await receiver.until(bool)).data.record.table.id == healthy.table_id
+    assert receiver.hanging == 110
+
+
+class WithHeaders(Receiver):
+    def __init__(self, headers):
+        super().__init__()
+        self.headers = headers
+
+    async def answer(self, request, post):
+        return web.Response(status=post.status, headers=self.headers)
+
+
+@pytest.mark.parametrize(
+    ("header", "not_before", "by"),
+    [
+        (lambda: "120", 119, 120),
+        (lambda: formatdate(time.time() + 600, usegmt=True), 580, 600),
+        (lambda: "9" * 5000, 3599, 3600),
+        (lambda: "0", 1, 2),
+        (lambda: "-5", 1, 2),
+        (lambda: "soon", 1, 2),
+    ],
+)
+async def test_retry_after_is_honored_up_to_an_hour(clock, header, not_before, by):
+    failures = exported("failures_total")
+    async with receiving(WithHeaders({"retry-after": header()})) as receiver:
+        receiver.status = 429
+        async with posting_to(receiver, clock=clock) as api:
+            await api.create(webhooks={})
+            await eventually(lambda: exported("failures_total") > failures)
+            await clock.advance(not_before, step=DAY)
+            await api.create()
+            assert len(receiver.posts) == 1
+            receiver.status = 204
+            await clock.advance(by - not_before, step=DAY)
+            await receiver.until(bool)
+
+
+async def test_a_2xx_with_long_and_many_headers_is_a_delivery():
+    headers = {"content-security-policy": "a" * 60_000} | {f"x-{n}": "a" for n in range(200)}
+    deliveries = exported("deliveries_total")
+    async with receiving(WithHeaders(headers)) as receiver, posting_to(receiver) as api:
+        await api.create(webhooks={})
+        await eventually(lambda: exported("deliveries_total") > deliveries)
+
+
+@pytest.mark.parametrize(
+    ("login", "sent"),
+    [("ada:密码", "ada:密码".encode()), ("ada:%E5%AF%86%40", "ada:密@".encode()), ("%E9", b"\xe9:")],
+)
+async def test_any_login_is_sent(receiver, login, sent):
+    async with posting_to(receiver, webhook_url=receiver.url.replace("//", f"//{login}@")) as api:
+        await api.create(webhooks={})
+        post = await receiver.until(bool)
+    assert post.headers["authorization"] == f"Basic {base64.b64encode(sent).decode()}"
 
 
 async def test_a_post_with_no_answer_is_given_up_and_made_again(api, receiver, clock, monkeypatch, caplog):

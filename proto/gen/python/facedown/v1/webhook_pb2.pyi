@@ -25,18 +25,23 @@ class Webhook(_message.Message):
     """What the server posts, as JSON, to the operator's --webhook-url, for each table that
     has Settings.webhooks. It is signed as Standard Webhooks describes.
 
-    It follows a table as a watch does: one post at a time, each with the table as it is
-    now and the events since the last post that got a 2xx. So a slow receiver gets fewer
-    posts and misses no event. A post never splits a version. It holds at most 50 and stops
-    at the game's end, so its record can be ahead of its events. It may repeat events: skip
-    those at or below the version of the last event that you have handled. Handle "table.finished" and
-    "table.deleted" once per webhook-id, whatever their version: a failover that loses
-    writes can use a version again, under a new webhook-id.
+    It follows a table as a watch does: one post at a time, each with the table as it is now
+    and the events since the last post that got a 2xx. So a slow receiver gets fewer posts
+    and misses no event. A post never splits a version's public events. It holds at most 50
+    versions, stops before it would pass 64 KiB unless it has only one, and stops at the
+    game's end, so its record can be ahead of its events. It may repeat events: skip those at
+    or below the version of the last event that you have handled. A player's whispers go by
+    version and index, since a version can gain private events, and a post with such news
+    has a webhook-id of its own. Handle "table.finished" and "table.deleted" once per
+    webhook-id, whatever their version: a failover that loses writes can use a version again,
+    under a new webhook-id.
 
     Any answer but a 2xx within 10 s is tried again: first within 2 s, then at waits that
-    double, up to an hour. Another replica takes over a dead one's post within 20 s. What
-    is owed is kept for 7 days, even if the table is deleted or its time is up. Expiry is
-    not announced.
+    double, up to an hour. A Retry-After of up to an hour is honored. After a 413 half of it
+    is posted at once, and the table's later posts keep to that size. A single version that
+    is still refused goes `truncated`, so the result always arrives. Another replica takes
+    over a dead one's post within 20 s. What is owed is kept for 7 days, even if the table is
+    deleted or its time is up. Expiry is not announced.
     """
 
     DESCRIPTOR: _descriptor.Descriptor
@@ -48,6 +53,9 @@ class Webhook(_message.Message):
         RECORD_FIELD_NUMBER: _builtins.int
         EVENTS_FIELD_NUMBER: _builtins.int
         WHISPERS_FIELD_NUMBER: _builtins.int
+        TRUNCATED_FIELD_NUMBER: _builtins.int
+        truncated: _builtins.bool
+        """Its events and whispers were too large for the receiver: ListEvents has them."""
         @_builtins.property
         def record(self) -> _table_pb2.TableRecord: ...
         @_builtins.property
@@ -64,12 +72,15 @@ class Webhook(_message.Message):
             record: _table_pb2.TableRecord | None = ...,
             events: _abc.Iterable[_table_pb2.TableEvent] | None = ...,
             whispers: _abc.Iterable[Global___Webhook.Whisper] | None = ...,
+            truncated: _builtins.bool | None = ...,
         ) -> None: ...
-        _HasFieldArgType: _TypeAlias = _typing.Literal["record", b"record"]  # noqa: Y015
+        _HasFieldArgType: _TypeAlias = _typing.Literal["_truncated", b"_truncated", "record", b"record", "truncated", b"truncated"]  # noqa: Y015
         def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-        _ClearFieldArgType: _TypeAlias = _typing.Literal["events", b"events", "record", b"record", "whispers", b"whispers"]  # noqa: Y015
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["_truncated", b"_truncated", "events", b"events", "record", b"record", "truncated", b"truncated", "whispers", b"whispers"]  # noqa: Y015
         def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-        def WhichOneof(self, oneof_group: _Never) -> None: ...
+        _WhichOneofReturnType__truncated: _TypeAlias = _typing.Literal["truncated"]  # noqa: Y015
+        _WhichOneofArgType__truncated: _TypeAlias = _typing.Literal["_truncated", b"_truncated"]  # noqa: Y015
+        def WhichOneof(self, oneof_group: _WhichOneofArgType__truncated) -> _WhichOneofReturnType__truncated | None: ...
 
     @_typing.final
     class Whisper(_message.Message):
