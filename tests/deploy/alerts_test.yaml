@@ -38,6 +38,18 @@ tests:
           - exp_labels: {severity: critical, job: facedown, instance: bad}
             exp_annotations: {summary: bad cannot reach the store.}
 
+  - name: a Redis that could lose tables, but not one whose standby restarts
+    interval: 1m
+    input_series:
+      - {series: 'facedown_store_volatile{job="facedown", namespace="bad"}', values: "1x12"}
+      - {series: 'facedown_store_volatile{job="facedown", namespace="good"}', values: "0x4 1x7"}
+    alert_rule_test:
+      - alertname: FacedownStoreVolatile
+        eval_time: 11m
+        exp_alerts:
+          - exp_labels: {severity: warning, namespace: bad}
+            exp_annotations: {summary: "Redis would lose tables in a crash, or evict them."}
+
   - name: failed and limited calls, but not the callers' own mistakes
     interval: 1m
     input_series:

@@ -29,6 +29,8 @@ class Config:
     redis_prefix: str = "facedown:"
     redis_wait: int = 0
     """How many of Redis's standbys must have a commit before it is acknowledged."""
+    redis_volatile: bool = False
+    """Accepts a Redis that could lose tables, as a sandbox does."""
     data_file: Path | None = None
     """The embedded store, used without `redis_url`."""
 

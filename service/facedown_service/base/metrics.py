@@ -38,6 +38,11 @@ STORE_USABLE = Gauge(
     "0 while a wrong clock or a damaged file keeps this replica unready.",
     registry=REGISTRY,
 )
+STORE_VOLATILE = Gauge(
+    "facedown_store_volatile",
+    "1 while Redis would lose tables in a crash or evict them, unless --redis-volatile allows it.",
+    registry=REGISTRY,
+)
 OPEN_STREAMS = Gauge("facedown_open_streams", "Watches that are open.", registry=REGISTRY)
 DUE_LAG = _seconds("due_lag", "How late deadlines and bots' turns were fired.")
 DUE_FAILURES = _counter("due_failures", "Deadlines and bots' turns that met a fault in the server.")

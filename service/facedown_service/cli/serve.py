@@ -67,6 +67,7 @@ def _limit(name: str, meaning: str) -> Callable[[Any], Any]:
 @_option(
     "--redis-wait", "Redis standbys that must have a commit.", type=click.IntRange(0), default=0, metavar="N"
 )
+@_option("--redis-volatile", "Accept a Redis that could lose tables. --sandbox does too.", is_flag=True)
 @_option(
     "--data",
     "Without Redis: the SQLite file, by default in your data folder.",

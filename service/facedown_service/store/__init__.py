@@ -12,7 +12,12 @@ def store_for(config: Config, clock: Clock) -> Store:
         # Imported here, as redis-py is slow to load and the embedded store does without it.
         from facedown_service.store.redis.store import RedisStore
 
-        return RedisStore(config.redis_url, prefix=config.redis_prefix, standbys=config.redis_wait)
+        return RedisStore(
+            config.redis_url,
+            prefix=config.redis_prefix,
+            standbys=config.redis_wait,
+            may_be_volatile=config.redis_volatile or config.sandbox,
+        )
     if config.data_file:
         return SqliteStore(config.data_file, clock)
     raise StoreMisconfigured("There is no store: give a Redis URL or a data file.")

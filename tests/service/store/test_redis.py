@@ -74,14 +74,6 @@ async def test_a_commit_is_one_command_and_a_turns_commits_share_a_write(redis):
     assert info["total_reads_processed"] < 10
 
 
-@pytest.mark.parametrize("policy", ["noeviction", "volatile-lru", "allkeys-lfu"])
-async def test_an_eviction_policy_is_warned_of(redis, caplog, policy):
-    redis.client.config_set("maxmemory-policy", policy)
-    async with opened(redis_url=redis.url):
-        pass
-    assert [policy in message for message in caplog.messages] == [True] * (policy != "noeviction")
-
-
 @pytest.mark.parametrize(
     ("required", "login"),
     [("right", ":guess@"), ("right", "nobody:guess@"), ("right", ""), (None, ":guess@")],

@@ -32,6 +32,13 @@ groups:
         annotations:
           summary: "{{ $labels.instance }} is unready, because of its clock or a damaged file."
 
+      - alert: FacedownStoreVolatile
+        expr: max by (namespace) (facedown_store_volatile{job="facedown"}) == 1
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: Redis would lose tables in a crash, or evict them.
+
       # A reason's series appears with its first refusal, which increase() does not count.
       - alert: FacedownStoreRefuses
         expr: |

@@ -2,13 +2,13 @@
 
 import asyncio
 import logging
-import re
 from collections.abc import Awaitable, Mapping, Sequence
 from contextlib import suppress
-from itertools import chain
+from itertools import chain, cycle
 
 from msgspec import msgpack
 
+from facedown_service.base import metrics
 from facedown_service.base.effects import (
     REVISION_BYTES,
     Standing,
@@ -35,16 +35,18 @@ from facedown_service.store.redis import scripts
 from facedown_service.store.redis.client.failures import Unusable
 from facedown_service.store.redis.client.router import Router
 from facedown_service.store.redis.client.subscriber import Subscriber
-from facedown_service.store.redis.client.url import Address, parse_url
+from facedown_service.store.redis.client.url import parse_url
 from facedown_service.store.redis.commit import index_range, script_for
 from facedown_service.store.redis.keys import TAGS, Keys
 from facedown_service.store.redis.skew import Skew, steady_ms
+from facedown_service.store.redis.volatility import risks_of
 
 log = logging.getLogger(__name__)
 
 FORMAT = max(TAGS)
 """Of the key layout. Records carry a format number of their own."""
 CHECK_EVERY_SECONDS = 2
+CHECKS_PER_LOOK_AT_RISKS = 30
 
 OUTCOMES = {outcome.value: outcome for outcome in Outcome}
 
@@ -52,12 +54,14 @@ OUTCOMES = {outcome.value: outcome for outcome in Outcome}
 class RedisStore(Store):
     _wake: Waker
 
-    def __init__(self, url: str, *, prefix: str, standbys: int) -> None:
+    def __init__(self, url: str, *, prefix: str, standbys: int, may_be_volatile: bool = False) -> None:
         if "{" in prefix or "}" in prefix:
             raise StoreMisconfigured("The Redis prefix cannot hold { or }, which mark a key's shard.")
         self._url = parse_url(url)
         self._prefix = prefix
         self._standbys = standbys
+        self._may_be_volatile = may_be_volatile
+        self._risks: list[str] = []
         self._use_layout(FORMAT)
         self._found_layout = self._layout
         self._skew = Skew()
@@ -81,13 +85,17 @@ class RedisStore(Store):
         self._wake = wake
         try:
             await self._router.open()
+            is_new, risks = await self._is_new(), await self._find_risks()
+            if is_new and risks:
+                raise Unusable(f"{' '.join(risks)} Or pass --redis-volatile, if tables may be lost.")
             await self._check_layout_and_clock()
             if self._found_layout > FORMAT:
                 found = self._found_layout
                 raise Unusable(f"{self} holds format {found}, newer than {FORMAT}. Upgrade Facedown.")
             self._use_layout(self._found_layout)
-            for address, tag in self._router.nodes().items():
-                await self._check_node(address, Keys(self._prefix, tag))
+            if self._standbys:
+                await self._require_wait()
+            self._report(risks)
         except BaseException as error:
             await self.close()
             if isinstance(error, Unusable):
@@ -254,26 +262,39 @@ class RedisStore(Store):
         self._skew.sample(redis_time, asked_at)
 
     async def _keep_checking(self) -> None:
-        while True:
+        for checks_left in cycle(reversed(range(CHECKS_PER_LOOK_AT_RISKS))):
             await asyncio.sleep(CHECK_EVERY_SECONDS)
             with suppress(StoreUnavailable):
                 await self._check_layout_and_clock()
+                if not checks_left:
+                    self._report(await self._find_risks())
 
-    async def _check_node(self, address: Address, home: Keys) -> None:
-        if self._standbys:
+    async def _require_wait(self) -> None:
+        for tag in self._router.nodes().values():
             try:
-                await self._router.call(home, ("WAIT", 0, 1))
+                await self._router.call(Keys(self._prefix, tag), ("WAIT", 0, 1))
             except StoreRefused as refusal:
                 raise Unusable(f"--redis-wait needs the WAIT command. {refusal}") from None
-        # INFO may be denied to this user. CONFIG GET is withheld by most hosts.
-        with suppress(StoreUnavailable):
-            policy = re.search(rb"maxmemory_policy:(\S+)", await self._router.call(home, ("INFO", "memory")))
-            if policy and policy[1] != b"noeviction":
-                log.warning(
-                    "Redis at %s has maxmemory-policy %s, which can drop tables. Set it to noeviction.",
-                    address,
-                    policy[1].decode(),
-                )
+
+    async def _is_new(self) -> bool:
+        home = Keys(self._prefix, SHARDS[0])
+        return not await self._router.call(home, ("EXISTS", home.state))
+
+    async def _find_risks(self) -> list[str]:
+        if self._may_be_volatile:
+            return []
+        risks = []
+        for address, tag in self._router.nodes().items():
+            with suppress(StoreRefused, Unusable):  # INFO may be denied to this user.
+                risks += risks_of(address, await self._router.call(Keys(self._prefix, tag), ("INFO",)))
+        return risks
+
+    def _report(self, risks: list[str]) -> None:
+        for risk in risks:
+            if risk not in self._risks:
+                log.warning("%s", risk)
+        self._risks = risks
+        metrics.STORE_VOLATILE.set(bool(risks))
 
 
 def _span(after: int, limit: int) -> tuple[int, int]:
