@@ -16,6 +16,7 @@ from facedown_service.base.errors import ApiError, Reason, invalid_field, table_
 from facedown_service.base.shards import shard_for
 from facedown_service.runtime.idempotency import RequestId
 from facedown_service.table import seating
+from facedown_service.table.auto_start import unseat_absent
 from facedown_service.table.callers import Caller
 from facedown_service.table.draft import Draft
 from facedown_service.table.model import Table
@@ -107,6 +108,7 @@ async def _join(
             return
         if draft.table.pool != lobby.pool:
             raise table_not_found()
+        unseat_absent(draft)
         seating.seat_person(draft, name, person)
 
     try:

@@ -81,7 +81,7 @@ async def update_player(
         if request.HasField("muted"):
             _set_muted(draft, caller, viewer, seat, request.muted)
         if request.make_host:
-            players.make_host(draft, seat)
+            players.make_host(draft, seat, taken=not viewer.host)
         if request.HasField("seat"):
             players.move(draft, seat, request.seat)
         if request.make_host and not viewer.host:
@@ -129,8 +129,8 @@ def _require_may_update(draft: Draft, viewer: Viewer, request: api.UpdatePlayerR
     if request.HasField("seat") or request.HasField("muted"):
         viewer.require_host("set seat or muted")
     if request.make_host:
-        doing = "set make_host, unless the host has a seat and is away"
-        require_host_or_away(draft, viewer, draft.table.host_id, doing)
+        doing = "set make_host, unless the host is away"
+        require_host_or_away(draft, viewer, draft.table.host_presence_id, doing)
 
 
 async def leave_table(

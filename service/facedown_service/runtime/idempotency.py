@@ -61,6 +61,8 @@ class RequestId:
             return None
         read = _read_backends_id if caller.has_admin_key else _read_uuid
         scope = (standing_key(caller) or b"admin") if isinstance(caller, Account) else key_hash
+        if caller.has_admin_key:
+            scope += _place(request)
         return cls(request, read(request.request_id), scope, shard)
 
     @property
@@ -82,6 +84,16 @@ class RequestId:
 
     def _keyed(self, *parts: bytes) -> bytes:
         return hmac.digest(self._id, b"/".join(parts), hashlib.sha256)
+
+
+def _place(request: Repeatable) -> bytes:
+    """A backend's id counts at one table or pool. Its receipt is in that shard, unseen from others."""
+    if isinstance(request, api.CreateTableRequest):
+        return b""
+    if isinstance(request, api.QuickMatchRequest):
+        return request.settings.SerializeToString(deterministic=True)
+    join_code = request.join_code if isinstance(request, api.JoinTableRequest) else ""
+    return (request.table_id or join_code).encode()
 
 
 def _read_backends_id(text: str) -> bytes:

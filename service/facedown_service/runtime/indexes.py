@@ -52,15 +52,26 @@ def rows_of(table: Table, expires_at: int) -> dict[bytes, int]:
     """Each with the time after which it is swept."""
     if not table.created_at:
         return {}
-    newest_first = (256**_TIME_BYTES - 1 - table.created_at).to_bytes(_TIME_BYTES) + table.id.encode()
+    newest_first = _newest_first(table)
     rows = {name + newest_first: expires_at for name in lists_of(table)}
     if table.line:
         rows[list_named("line", table.line.first_id) + newest_first] = expires_at
     if table.pool and free_seats(table) > 0:
         rows[list_named("pool", table.pool) + newest_first] = expires_at
-    if is_listed(table):
-        fullest_first = free_seats(table).to_bytes(2) + newest_first
-        for game_id in ("", table.game_id):
-            for label in ("", *labels_of(table)):
-                rows[list_named("open", game_id, label) + fullest_first] = table.changed_at + OPEN_FOR_MS
-    return rows
+    return rows | open_rows_of(table, table.changed_at)
+
+
+def open_rows_of(table: Table, seen_at: int) -> dict[bytes, int]:
+    """Those of ListOpenTables, for a table that last had a change or someone online then."""
+    if not (table.created_at and is_listed(table)):
+        return {}
+    fullest_first = free_seats(table).to_bytes(2) + _newest_first(table)
+    return {
+        list_named("open", game_id, label) + fullest_first: seen_at + OPEN_FOR_MS
+        for game_id in ("", table.game_id)
+        for label in ("", *labels_of(table))
+    }
+
+
+def _newest_first(table: Table) -> bytes:
+    return ((1 << 8 * _TIME_BYTES) - 1 - table.created_at).to_bytes(_TIME_BYTES) + table.id.encode()

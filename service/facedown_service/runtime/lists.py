@@ -1,5 +1,6 @@
 """Lists of tables, in two round trips: rows of the index, and then records. The record has the last word."""
 
+import asyncio
 import base64
 import logging
 from collections.abc import Sequence
@@ -51,14 +52,29 @@ class Lists:
         name = list_named("open", game_id, label)
         rows = await timed("index", self._store.read_index(SHARDS, name, b"", page_size + _STALE_ROWS))
         idle_since = self._clock.now() - indexes.OPEN_FOR_MS
-        return [
+        listed = [
             table
             for table in await self._load(rows)
             if indexes.is_listed(table)
-            and table.changed_at > idle_since
             and game_id in ("", table.game_id)
             and label in ("", *indexes.labels_of(table))
-        ][:page_size]
+        ]
+        idle = {table.id for table in listed if table.changed_at <= idle_since}
+        idle -= await self._attended(idle, idle_since)
+        return [table for table in listed if table.id not in idle][:page_size]
+
+    async def _attended(self, table_ids: set[str], since: int) -> set[str]:
+        """Those where someone has been online. With no leases to renew, the store only reads."""
+        by_shard: dict[str, dict[str, dict[str, int]]] = {}
+        for table_id in table_ids:
+            by_shard.setdefault(shard_of(table_id), {})[table_id] = {}
+        reads = (timed("attend", self._store.renew_leases("", tables)) for tables in by_shard.values())
+        return {
+            table_id
+            for found in await asyncio.gather(*reads)
+            for table_id, table in found.items()
+            if any(lease_end > since for lease_end in table.presence.values())
+        }
 
     async def pool(self, pool: str) -> tuple[list[Table], Effect]:
         """A quick match's lobbies with room, and the effect that refuses a new one if another opens first."""

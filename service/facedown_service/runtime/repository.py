@@ -209,8 +209,8 @@ class Repository:
     ) -> Draft:
         draft = Draft(table, self._clock.now(), presence)
         command(draft, viewer)
-        if viewer.seat and draft.table is not table and draft.known_to is None:
-            draft.note_activity(viewer.player_id)
+        if viewer.presence_id and draft.table is not table and draft.known_to is None:
+            draft.note_activity(viewer.presence_id)
         return draft
 
     async def _commit(self, draft: Draft, request_id: RequestId | None) -> Rendering | None:

@@ -5,6 +5,7 @@ from facedown_service.base.effects import Erase
 from facedown_service.base.errors import ApiError
 from facedown_service.table import seating, turns
 from facedown_service.table.draft import Draft
+from facedown_service.table.permissions import is_away
 
 
 def start_if_due(draft: Draft) -> None:
@@ -12,7 +13,10 @@ def start_if_due(draft: Draft) -> None:
     table = draft.table
     if table.start_at is None or table.start_at > draft.now:
         draft.reschedule()
-    elif not table.seats_of_people:
+        return
+    unseat_absent(draft)
+    table = draft.table
+    if not table.seats_of_people:
         draft.effects.append(Erase())
     else:
         empty_seats = table.seats - len(table.players)
@@ -22,3 +26,14 @@ def start_if_due(draft: Draft) -> None:
             turns.start(draft, ())
         except ApiError as error:  # No caller would hear of it. This is logged, and tried again.
             raise GameUnavailable(f"A lobby of {table.game_id} cannot start. {error.message}") from None
+
+
+def unseat_absent(draft: Draft) -> None:
+    """Those who went away while they waited for a quick match."""
+    if not draft.table.pool or draft.table.started_at:
+        return
+    for seat in reversed(draft.table.seats_of_people):
+        if is_away(draft, draft.table.players[seat - 1].id):
+            seating.leave(draft, seat)
+    if draft.erased:  # The lobby is empty, but someone may be about to sit down.
+        draft.effects.remove(Erase())

@@ -46,7 +46,7 @@ class Draft:
     def note_activity(self, player_id: str) -> None:
         """The player has changed something that everyone may know of."""
         table, done = self.table, self.table.activity_of(player_id)
-        if done.active_at != self.now and any(player.id == player_id for player in table.players):
+        if done.active_at != self.now and player_id in table.presence_ids:
             self.change(activity=table.activity | {player_id: structs.replace(done, active_at=self.now)})
 
     def tell(self, change: tuple[str, ...] = (), **kind: Any) -> None:

@@ -15,6 +15,8 @@ from facedown_service.base.errors import ApiError, Reason
 from facedown_service.table.names import isolated
 
 STAMP_BYTES = 4
+SEATLESS_HOST_ID = "host"
+"""Stands for a host without a seat in presence and activity, as a player's id does. No reply has it."""
 
 
 def stamp_of(revision: bytes) -> str:
@@ -206,6 +208,16 @@ class Table(Value, frozen=True):
     @property
     def host_id(self) -> str | None:
         return self.host.player_id if isinstance(self.host, SeatedHost) else None
+
+    @property
+    def host_presence_id(self) -> str | None:
+        return SEATLESS_HOST_ID if isinstance(self.host, SeatlessHost) else self.host_id
+
+    @property
+    def presence_ids(self) -> list[str]:
+        """Of all who can be away."""
+        seatless = [SEATLESS_HOST_ID] if isinstance(self.host, SeatlessHost) else []
+        return [player.id for player in self.players] + seatless
 
     @property
     def names(self) -> tuple[str, ...]:

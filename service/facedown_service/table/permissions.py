@@ -9,15 +9,24 @@ from facedown_service.base.errors import ApiError, Reason
 from facedown_service.table.callers import Admin, Caller, Server, TokenHolder, User
 from facedown_service.table.draft import Draft
 from facedown_service.table.ids import hash_user
-from facedown_service.table.model import SeatlessHost, Table
+from facedown_service.table.model import SEATLESS_HOST_ID, Origin, SeatlessHost, Table
 
 DEFAULT_AWAY_AFTER_MS = 60_000
+UNANSWERED_FACTOR = 10
+"""Times `away_after`, for which a person may leave a decision open where no clock would end it."""
 
 
 class Viewer(Struct, frozen=True):
     player_id: str = ""
     seat: SeatNumber = SPECTATOR
     host: bool = False
+    seatless_token: bool = False
+    """They are the host by a token without a seat, as a shared screen is. The admin is not."""
+
+    @property
+    def presence_id(self) -> str:
+        """Empty for one who cannot be away."""
+        return SEATLESS_HOST_ID if self.seatless_token else self.player_id
 
     @property
     def spectating(self) -> bool:
@@ -37,7 +46,8 @@ class Viewer(Struct, frozen=True):
 
 
 ONLOOKER = Viewer()
-_SEATLESS_HOST = Viewer(host=True)
+_SEATLESS_HOST = Viewer(host=True, seatless_token=True)
+_ADMIN = Viewer(host=True)
 
 
 def standing_key(caller: Caller) -> bytes | None:
@@ -58,7 +68,7 @@ def member(table: Table, caller: Caller) -> Viewer | None:
         for seat, player in enumerate(table.players, 1):
             if player.user_id == caller.id and not player.left:
                 return Viewer(player.id, seat, player.id == table.host_id)
-    return _SEATLESS_HOST if isinstance(caller, Admin | Server) else None
+    return _ADMIN if isinstance(caller, Admin | Server) else None
 
 
 def identify(table: Table, caller: Caller, standing: Standing | None) -> Viewer:
@@ -119,4 +129,18 @@ def is_away(draft: Draft, player_id: str) -> bool:
     table, activity = draft.table, draft.table.activity_of(player_id)
     watched_until = draft.presence.get(player_id, table.created_at if activity.watched_before else None)
     away_after = table.settings.away_after.ToMilliseconds() or DEFAULT_AWAY_AFTER_MS
-    return watched_until is not None and draft.now - max(watched_until, activity.active_at) > away_after
+    if watched_until is not None and draft.now - max(watched_until, activity.active_at) > away_after:
+        return True
+    return _holds_up_the_game(table, player_id, draft.now - UNANSWERED_FACTOR * away_after)
+
+
+def _holds_up_the_game(table: Table, player_id: str, since: int) -> bool:
+    """A secret question keeps its answered decisions, so this shows nobody who has answered."""
+    if table.deadline or table.origin is not Origin.PERSON:
+        return False
+    return any(
+        table.players[decision.seat - 1].id == player_id
+        and decision.bot_at is None
+        and decision.ready_at < since
+        for decision in table.decisions
+    )

@@ -3,7 +3,7 @@
 from facedown.v1 import table_pb2
 from facedown_engine import SeatNumber
 from facedown_service.base import limits
-from facedown_service.base.effects import Revoke
+from facedown_service.base.effects import AdmitSpectator, Revoke
 from facedown_service.base.errors import invalid_field
 from facedown_service.table import decisions, names
 from facedown_service.table.draft import Draft
@@ -11,6 +11,8 @@ from facedown_service.table.ids import hash_user
 from facedown_service.table.messages import player_at
 from facedown_service.table.model import SeatedHost, SeatlessHost
 from facedown_service.table.status import require_lobby, wrong_status
+
+_ALWAYS_ROOM = 2**31 - 1
 
 
 def rename(draft: Draft, seat: SeatNumber, name: str) -> None:
@@ -59,11 +61,14 @@ def move(draft: Draft, seat: SeatNumber, to: SeatNumber) -> None:
         tell_changed(draft, to, "seat")
 
 
-def make_host(draft: Draft, seat: SeatNumber) -> None:
+def make_host(draft: Draft, seat: SeatNumber, *, taken: bool = False) -> None:
+    """A host without a seat from whom the role is `taken` may go on watching."""
     player, host = draft.table.players[seat - 1], draft.table.host
     if player.bot:
         raise invalid_field("make_host", "must name a person: a bot cannot be the host")
-    if isinstance(host, SeatlessHost):
+    if isinstance(host, SeatlessHost) and taken and not draft.table.settings.no_spectators:
+        draft.effects.append(AdmitSpectator(host.token_hash, most=_ALWAYS_ROOM))
+    elif isinstance(host, SeatlessHost):
         draft.effects.append(Revoke(host.token_hash))
     if host != SeatedHost(player.id):
         draft.change(host=SeatedHost(player.id))

@@ -139,7 +139,9 @@ def open_rematch(draft: Draft, newest: Game[Any], asked_by: SeatNumber = 0) -> N
         host = SeatedHost(table.players[(asked_by or table.seats_of_people[0]) - 1].id)
     staying = [player for player in table.players if not player.left]
     watchers = [
-        p.id for p in staying if p.id in (draft.presence or ()) or table.activity_of(p.id).watched_before
+        who
+        for who in table.presence_ids
+        if who in (draft.presence or ()) or table.activity_of(who).watched_before
     ]
     activity = dict.fromkeys(watchers, Activity(watched_before=True))
     rematch.change(host=host, ids_given=table.ids_given, activity=activity, left_muted=table.left_muted)

@@ -8,20 +8,24 @@ import logging
 import secrets
 from collections import Counter, deque
 from collections.abc import Coroutine, Iterable, Mapping
+from contextlib import suppress
 from typing import Any, Protocol
 
 from facedown_engine import GameUnavailable, SeatNumber
 from facedown_service.base import metrics
 from facedown_service.base.clock import Clock
+from facedown_service.base.effects import Reindex
 from facedown_service.base.errors import ApiError, Reason
 from facedown_service.base.limits import Limits
 from facedown_service.base.shards import SHARDS, shard_of
+from facedown_service.runtime import indexes
 from facedown_service.runtime.repository import Loaded, Repository
 from facedown_service.runtime.watch.position import News, Position, changes_since
 from facedown_service.store.contract import Store, StoreUnavailable
 from facedown_service.store.timing import timed
 from facedown_service.table.callers import SERVER, Caller, TokenHolder
-from facedown_service.table.model import Entry, Table
+from facedown_service.table.draft import Draft
+from facedown_service.table.model import SEATLESS_HOST_ID, Entry, Table
 from facedown_service.table.permissions import Viewer
 from facedown_service.views.rendering import Rendering
 
@@ -30,6 +34,8 @@ HEARTBEAT_SECONDS = 15
 POLL_SECONDS = 2
 POLL_BATCH = 200
 LEASE_MS = 6_000
+RELIST_MS = 60_000
+"""How often a listed lobby with someone online has its rows in the open list renewed."""
 OUT_OF_TOUCH_SECONDS = 10
 """After this long without word from the store, watchers are sent to find a better replica."""
 
@@ -37,7 +43,7 @@ log = logging.getLogger(__name__)
 
 
 def online_players(presence: Mapping[str, int], now: int) -> set[str]:
-    return {player_id for player_id, lease_end in presence.items() if lease_end > now}
+    return {player_id for player_id, lease_end in presence.items() if lease_end > now} - {SEATLESS_HOST_ID}
 
 
 class Watcher(Protocol):
@@ -59,7 +65,8 @@ class Feed:
         """None if the table is gone or the store is out of reach."""
         self.watchers: set[Watcher] = set()
         self.present: Counter[str] = Counter()
-        """Streams here, per player id."""
+        """Streams here, per `Viewer.presence_id`."""
+        self.relisted_at = 0
         self.spectators = 0
         self.online: tuple[str, ...] = ()
         self.heard_at = self._clock.monotonic()
@@ -104,7 +111,8 @@ class Feed:
 
     def see(self, presence: Mapping[str, int]) -> None:
         self.heard_at = self._clock.monotonic()
-        online = tuple(sorted(online_players(presence, self._clock.now()) | self.present.keys()))
+        here = self.present.keys() - {SEATLESS_HOST_ID}
+        online = tuple(sorted(online_players(presence, self._clock.now()) | here))
         if online != self.online:
             self.online = online
             self.wake()
@@ -196,9 +204,25 @@ class Feeds:
                     feed.advance(None)
                 if feed.head:
                     feed.head.clear()
+                    self._keep_listed(feed, feed.head.table)
             for feeds in by_shard.values():
                 for first in range(0, len(feeds), POLL_BATCH):
                     self._start(self._renew_leases(feeds[first : first + POLL_BATCH]))
+
+    def _keep_listed(self, feed: Feed, table: Table) -> None:
+        if feed.present and not table.started_at and indexes.is_listed(table):
+            now = self._clock.now()
+            if now - max(table.changed_at, feed.relisted_at) >= RELIST_MS:
+                feed.relisted_at = now
+                self._start(self._relist(table.id))
+
+    async def _relist(self, table_id: str) -> None:
+        def renew_rows(draft: Draft, _: Viewer) -> None:
+            if rows := indexes.open_rows_of(draft.table, draft.now + RELIST_MS):
+                draft.effects.append(Reindex((), rows))
+
+        with suppress(ApiError):  # The table has gone, or is busy with changes that renew its rows.
+            await self._repository.update(table_id, SERVER, renew_rows)
 
     async def _send_heartbeats(self) -> None:
         while True:
@@ -227,13 +251,13 @@ class Feeds:
 
     def _count_in(self, feed: Feed, viewer: Viewer) -> None:
         feed.spectators += viewer.spectating
-        if viewer.player_id:
-            feed.present[viewer.player_id] += 1
+        if viewer.presence_id:
+            feed.present[viewer.presence_id] += 1
 
     def _count_out(self, feed: Feed, viewer: Viewer) -> None:
         feed.spectators -= viewer.spectating
-        if viewer.player_id and not _count_down(feed.present, viewer.player_id):
-            self._start(self._renew_leases([feed], announce=True, departed=viewer.player_id))
+        if viewer.presence_id and not _count_down(feed.present, viewer.presence_id):
+            self._start(self._renew_leases([feed], announce=True, departed=viewer.presence_id))
 
     async def _renew_leases(self, feeds: list[Feed], *, announce: bool = False, departed: str = "") -> None:
         now = self._clock.now()

@@ -147,7 +147,7 @@ class Watch:
         self._stored = loaded.table.progress
         self._identify(loaded.viewer, loaded.table)
         self._feed = self._feeds.join(loaded, self)
-        if self.viewer.player_id:
+        if self.viewer.presence_id:
             await self._feeds.announce(self._feed)
 
     def _follow(self, feed: Feed) -> bool:

@@ -2,8 +2,10 @@
 
 from dataclasses import replace
 
+import pytest
+
 from facedown_service.base import limits
-from tests.support.people import play_out, refused
+from tests.support.people import HANDS, outcomes, play_out, refused, rig
 from tests.support.waiting import eventually
 
 AWAY = {"away_after": {"seconds": 6}}
@@ -56,13 +58,72 @@ async def test_a_move_counts_as_presence_and_a_bots_move_does_not(api, clock):
     assert (await bo.call("SetAutopilot", player_id=cy.id, enabled=False)).view.table.version > version + 1
 
 
-async def test_a_host_without_a_seat_is_never_away(api, clock):
+async def test_a_host_without_a_seat_who_is_away_becomes_a_spectator(api, clock):
     screen = await api.create("", **AWAY)
     bo = await api.join(screen, "Bo")
-    await come_and_go(screen)
-    await clock.advance(8)
+    async with screen.watching() as watch:
+        await clock.advance(8)
+        assert not watch.last.online and not (await bo.call("GetView")).online
+        with refused("HOST_ONLY"):
+            await bo.call("UpdatePlayer", make_host=True)
+    await clock.advance(14)
+    await screen.call("AddBot")
     with refused("HOST_ONLY"):
         await bo.call("UpdatePlayer", make_host=True)
+    await clock.advance(8)
+    assert (await bo.call("UpdatePlayer", make_host=True)).view.you.host
+    you = (await screen.view()).you
+    assert not (you.host or you.join_code)
+
+
+async def test_the_admin_is_never_away(api, clock):
+    admin = await api.admin.create("", **AWAY)
+    bo = await api.join(admin, "Bo")
+    async with admin.watching():
+        pass
+    await clock.advance(14)
+    with refused("HOST_ONLY"):
+        await bo.call("UpdatePlayer", make_host=True)
+
+
+@pytest.mark.parametrize("kind", ["no clock", "a clock", "a backend's"])
+async def test_with_no_clock_whoever_leaves_a_decision_open_is_away_though_watching(api, clock, kind):
+    settings = AWAY | ({"decision_timeout": {"seconds": 600}} if kind == "a clock" else {})
+    ada = await (api.user("ada") if kind == "a backend's" else api).create(rig=rig(HANDS[:3]), **settings)
+    ada = replace(ada, api=api.user("ada")) if kind == "a backend's" else ada
+    bo, cy = [await api.join(ada, name) for name in ("Bo", "Cy")]
+    await ada.call("StartGame")
+
+    async def step_in(player):
+        (outcome,) = await outcomes(cy.call("SetAutopilot", player_id=player.id, enabled=True))
+        return outcome != "HOST_ONLY"
+
+    async with bo.watching():
+        await clock.advance(60, step=5)
+        assert not await step_in(bo)
+        await clock.advance(1)
+        assert not await step_in(ada)
+        assert await step_in(bo) == (kind == "no clock")
+
+
+@pytest.mark.parametrize("company", [[], ["Bo"]])
+async def test_a_quick_match_deals_in_nobody_who_is_away(api, clock, company):
+    gone, *_ = [await api.quick_match(name, **AWAY) for name in ("Gone", *company)]
+    await come_and_go(gone)
+    await clock.advance(8)
+    cy = await api.quick_match("Cy", **AWAY)
+    assert cy.table_id == gone.table_id
+    assert [player.name for player in (await cy.table()).players] == [*company, "Cy"]
+    with refused("REMOVED_FROM_TABLE"):
+        await gone.view()
+
+    await come_and_go(cy)
+    await clock.advance(24)
+    if company:
+        table = await cy.admin.until(lambda table: table.seed_hash)
+        assert [player.name for player in table.players if not player.bot] == company
+    else:
+        assert await outcomes(cy.admin.view()) == ["TABLE_NOT_FOUND"]
 
 
 async def test_a_host_who_never_comes_to_the_rematch_is_away_from_its_opening(api, clock):

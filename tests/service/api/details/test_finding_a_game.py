@@ -5,6 +5,7 @@ import pytest
 from facedown_service.runtime.indexes import OPEN_FOR_MS
 from tests.support.in_process import in_process
 from tests.support.people import outcomes, play_out, refused
+from tests.support.waiting import eventually
 
 LISTED = {"admission": "ADMISSION_LISTED"}
 
@@ -46,6 +47,28 @@ async def test_a_full_started_unlisted_deleted_idle_or_expired_table_leaves_the_
     clock.jump(8 * 24 * 3600)
     assert await open_codes(api) == []
     assert not (await api.admin.call("ListTables")).tables
+
+
+@pytest.mark.parametrize("on_redis", [False, True], ids=["embedded", "redis"])
+async def test_a_lobby_stays_listed_while_someone_is_in_it(clock, tmp_path, shared_redis, on_redis):
+    store = {"redis_url": shared_redis.url, "redis_prefix": tmp_path.name} if on_redis else {}
+    async with in_process(clock=clock, **store) as api:
+        host, _ = [await api.create(**LISTED) for _ in range(2)]
+
+        async def listed(*codes):
+            await clock.advance(2)
+            return await open_codes(api) == list(codes)
+
+        clock.jump(2 * OPEN_FOR_MS / 1000)
+        await eventually(listed)
+        async with host.watching():
+            await eventually(lambda: listed(host.join_code))
+            assert (await host.table()).version == 1
+        await clock.advance(2)
+        clock.jump(OPEN_FOR_MS / 1000 - 60)
+        assert await listed(host.join_code)
+        clock.jump(60)
+        await eventually(listed)
 
 
 async def test_different_settings_and_backends_never_mix(api):

@@ -4,6 +4,7 @@ import logging
 from dataclasses import replace
 
 from facedown_service.base import limits
+from facedown_service.base.shards import SHARDS
 from tests.support.in_process import in_process
 from tests.support.people import ADMIN_KEY, is_over, outcomes, play_out, refused
 
@@ -222,6 +223,16 @@ async def test_a_request_id_counts_for_one_caller_under_any_admin_key():
         assert [event.said.name for event in (await host.events())[3:]] == ["", "Ada", "Bo", "Cy"]
         with refused("REQUEST_ID_REUSED"):
             await api.admin.call("Say", **say | {"text": "Bye"})
+
+
+async def test_a_backends_request_id_counts_at_each_table_whatever_its_shard(api):
+    for n in range(len(SHARDS) + 1):
+        host, ada = await api.create(), api.user("ada")
+        for _ in range(2):
+            await ada.call("JoinTable", table_id=host.table_id, player_name="Al", request_id="1")
+            await host.admin.call("Say", text="Hi", request_id="1")
+            await api.user("bo").quick_match("Bo", labels={"n": str(n)}, request_id="1")
+        assert (await host.table()).version == 3
 
 
 async def test_an_admin_key_is_an_api_key_with_no_limit_per_address_or_token():
