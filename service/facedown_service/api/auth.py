@@ -46,6 +46,9 @@ class Auth:
             raise ApiError(Reason.BAD_TOKEN, 'This call needs the header "authorization: Bearer <token>".')
         return Anonymous(credentials.address)
 
+    def is_admin_key(self, token: str) -> bool:
+        return _is_among(hash_token(token), self._admin_keys)
+
     def require_api_key(self, caller: Caller) -> bytes:
         """Returns the key's hash, or no bytes for a backend or on a server without keys."""
         if not self._api_keys or caller.has_admin_key:

@@ -13,11 +13,12 @@ from google.protobuf.message import Message
 
 from facedown_engine import GameUnavailable
 from facedown_service.api import handlers
+from facedown_service.api.addresses import own_network
 from facedown_service.api.auth import Credentials
 from facedown_service.api.context import Context
 from facedown_service.api.enums import check_enums
 from facedown_service.api.methods import METHODS, Method
-from facedown_service.base import metrics
+from facedown_service.base import limits, metrics
 from facedown_service.base.errors import ApiError, Reason
 from facedown_service.runtime.watch.pull import Pull
 from facedown_service.runtime.watch.stream import Sink, Watch
@@ -33,7 +34,10 @@ class Dispatcher:
     def __init__(self, context: Context) -> None:
         self._context = context
         self._most_calls = context.config.limits.calls
+        self._most_per_client = max(self._most_calls // limits.CALLS_SHARE, limits.LEAST_CALLS_PER_CLIENT)
+        self._forwarded = context.config.client_address_header is not None
         self._calls = 0
+        self._calls_of: dict[str, int] = {}
         self._draining = False
         self._serving = False
         for method in METHODS:
@@ -52,9 +56,10 @@ class Dispatcher:
 
     async def call(self, method: Method, request: Message, credentials: Credentials) -> Reply:
         started, code = time.perf_counter(), "CANCELLED"
-        self._calls += 1
+        client = self.client_of(credentials)
+        self.hold_call(client)
         try:
-            caller = self._admit(method, request, credentials)
+            caller = self._admit(method, request, credentials, client)
             response = await handlers.CALLS[method.name](self._context, caller, request)
             code = "OK"
             return response
@@ -63,21 +68,22 @@ class Dispatcher:
             code = error.code_name
             raise error from None
         finally:
-            self._calls -= 1
+            self.release_call(client)
             metrics.calls(method.name, code).inc()
             metrics.call_seconds(method.name).observe(time.perf_counter() - started)
 
     def open_stream(self, method: Method, request: Message, credentials: Credentials, sink: Sink) -> "Stream":
         """The sink gets its messages or its refusal, and neither before this has returned."""
-        stream = Stream(self, method, _table_id(request), sink)
-        self._calls += 1
+        client = self.client_of(credentials)
+        stream = Stream(self, method, _table_id(request), sink, client)
+        self.hold_call(client)
         try:
-            caller = self._admit(method, request, credentials)
+            caller = self._admit(method, request, credentials, client)
             stream.start(handlers.STREAMS[method.name](self._context, caller, request))
         except Exception as failure:
             asyncio.get_running_loop().call_soon(stream.end, failure)
         finally:
-            self._calls -= 1
+            self.release_call(client)
         return stream
 
     async def stream(
@@ -92,12 +98,27 @@ class Dispatcher:
         finally:
             stream.close()
 
-    def hold_call(self) -> None:
+    def client_of(self, credentials: Credentials) -> str:
+        """Whose share a call counts against: its address's, or else its token's. Empty for nobody's."""
+        if credentials.acting_as is not None and self._context.auth.is_admin_key(credentials.token):
+            return ""
+        network = own_network(credentials.address, self._forwarded)
+        return network or (credentials.token and f"token/{hash(credentials.token)}")
+
+    def hold_call(self, client: str = "") -> None:
         """Counts one more call as under way until `release_call`, as for a reply that is not yet read."""
         self._calls += 1
+        if client:
+            self._calls_of[client] = self._calls_of.get(client, 0) + 1
 
-    def release_call(self) -> None:
+    def release_call(self, client: str = "") -> None:
         self._calls -= 1
+        self.release_share(client)
+
+    def release_share(self, client: str) -> None:
+        """By itself, for a call that was released without its client."""
+        if client and (left := self._calls_of.pop(client) - 1):
+            self._calls_of[client] = left
 
     def drain(self) -> None:
         """Turns new calls away and ends the streams and the long reads. Other calls under way finish."""
@@ -105,11 +126,14 @@ class Dispatcher:
         self._context.feeds.close()
         self._context.long_reads.close()
 
-    def _admit(self, method: Method, request: Message, credentials: Credentials) -> Caller:
+    def _admit(self, method: Method, request: Message, credentials: Credentials, client: str) -> Caller:
         if self._draining:
             raise ApiError(Reason.TRY_AGAIN, "This replica is stopping. Repeat the call.")
         if self._calls > self._most_calls:
             message = f"This replica has its limit of {self._most_calls} calls under way."
+            raise ApiError(Reason.LIMIT_REACHED, message, retry_after_ms=250)
+        if self._calls_of.get(client, 0) > self._most_per_client:
+            message = f"One client may have {self._most_per_client} calls under way, or their replies unread."
             raise ApiError(Reason.LIMIT_REACHED, message, retry_after_ms=250)
         check_enums(request)
         return self._context.auth.caller(credentials, needs_token=method.name not in handlers.NEED_NO_TOKEN)
@@ -118,7 +142,10 @@ class Dispatcher:
 class Stream:
     """A streaming call. While it opens or catches up, it counts as a call under way."""
 
-    def __init__(self, dispatcher: Dispatcher, method: Method, table_id: str, sink: Sink) -> None:
+    def __init__(
+        self, dispatcher: Dispatcher, method: Method, table_id: str, sink: Sink, client: str
+    ) -> None:
+        self._client = client
         self._dispatcher = dispatcher
         self._method = method
         self._table_id = table_id
@@ -139,8 +166,8 @@ class Stream:
         watch.open(self._sink, self)
 
     def working(self, task: asyncio.Task[None]) -> None:
-        self._dispatcher.hold_call()
-        task.add_done_callback(lambda _: self._dispatcher.release_call())
+        self._dispatcher.hold_call(self._client)
+        task.add_done_callback(lambda _: self._dispatcher.release_call(self._client))
 
     def end(self, failure: Exception) -> None:
         if self._open:

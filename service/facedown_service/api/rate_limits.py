@@ -1,7 +1,6 @@
 """How often one client may create a table or try a join code, over all replicas."""
 
-import ipaddress
-
+from facedown_service.api.addresses import network_of
 from facedown_service.base.config import Config
 from facedown_service.base.errors import ApiError, Reason
 from facedown_service.store.contract import Store
@@ -26,22 +25,10 @@ class RateLimits:
     async def _count(self, what: str, caller: Caller, most: int, *, hit: bool) -> None:
         if self._config.sandbox or caller.has_admin_key or isinstance(caller, Admin | Server):
             return
-        key = f"{what}/user/{caller.id}" if isinstance(caller, User) else f"{what}/{_client(caller.address)}"
+        key = (
+            f"{what}/user/{caller.id}" if isinstance(caller, User) else f"{what}/{network_of(caller.address)}"
+        )
         total, left_ms = await timed("count", self._store.count(key, int(hit), _WINDOW_MS))
         if total - int(hit) >= most:
             message = f"Too many {what} from this address: the limit is {most} a minute."
             raise ApiError(Reason.LIMIT_REACHED, message, retry_after_ms=max(left_ms, 1))
-
-
-def _client(address: str) -> str:
-    """One client has a whole /64 of IPv6 addresses, and any port that a proxy may report."""
-    host = address[1:].partition("]")[0] if address.startswith("[") else address
-    if host.count(":") == 1:
-        host = host.partition(":")[0]
-    try:
-        ip = ipaddress.ip_address(host)
-    except ValueError:
-        return "unknown"
-    if isinstance(ip, ipaddress.IPv6Address):
-        return str(ip.ipv4_mapped or ipaddress.IPv6Network((int(ip), 64), strict=False))
-    return str(ip)

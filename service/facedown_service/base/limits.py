@@ -37,6 +37,10 @@ PLAYER_CHANGES_PER_TABLE = 5_000
 SWITCHES_PER_CALLER = 1_000
 ISSUED_TOKENS_PER_SEAT = 1_000
 
+CALLS_SHARE = 4
+"""One client may hold one in this many of a replica's calls."""
+LEAST_CALLS_PER_CLIENT = 32
+
 
 @dataclass(frozen=True)
 class Limits:

@@ -96,7 +96,7 @@ class GrpcServer:
                 await _refuse(context, error)
             reply = to_binary(response)
             if len(reply) > LARGE_BYTES:
-                unread.add(context)
+                unread.add(context, self._dispatcher.client_of(self._credentials(context)))
             return reply
 
         async def stream(data: bytes, context: Context) -> None:

@@ -14,7 +14,7 @@ class UnreadReplies:
     """Those of one method. Each counts as a call under way until it is read.
 
     gRPC gives a server no way to drop one. So that a client cannot stop all play for good, a reply that has
-    stalled counts against its own method alone.
+    stalled counts against its own method and its client's share alone.
     """
 
     def __init__(self, dispatcher: Dispatcher, most: int) -> None:
@@ -27,7 +27,7 @@ class UnreadReplies:
             message = f"This replica holds its limit of {self._most} unread replies to this method."
             raise ApiError(Reason.LIMIT_REACHED, message, retry_after_ms=1000)
 
-    def add(self, context: Any) -> None:
+    def add(self, context: Any, client: str) -> None:
         reply = object()
 
         def stall() -> None:
@@ -37,10 +37,11 @@ class UnreadReplies:
         def done(_: object) -> None:
             if reply in self._stalled:
                 self._stalled.remove(reply)
+                self._dispatcher.release_share(client)
             else:
                 timer.cancel()
-                self._dispatcher.release_call()
+                self._dispatcher.release_call(client)
 
-        self._dispatcher.hold_call()
+        self._dispatcher.hold_call(client)
         timer = asyncio.get_running_loop().call_later(STALL_SECONDS, stall)
         context.add_done_callback(done)

@@ -44,7 +44,8 @@ class Connection(HttpToolsProtocol):
     _in_head = False
     _in_body = False
     _deaf = False
-    _holds_call = False
+    _held_for: str | None = None
+    """The client whose unread reply counts as a call."""
     _watching = False
     _on_room: Callable[[], None] | None = None
 
@@ -119,9 +120,10 @@ class Connection(HttpToolsProtocol):
         super().pause_writing()
         self.write_by = self.loop.time() + STALL_SECONDS
         # A reply that is not being read still takes memory, so its call still counts.
-        if not (self._holds_call or self._watching):
-            self._holds_call = True
-            self._dispatcher.hold_call()
+        if self._held_for is None and not self._watching:
+            head = self.scope and Head(dict(self.scope))
+            self._held_for = self._dispatcher.client_of(head.credentials(self._config)) if head else ""
+            self._dispatcher.hold_call(self._held_for)
 
     def resume_writing(self) -> None:
         super().resume_writing()
@@ -158,9 +160,9 @@ class Connection(HttpToolsProtocol):
             self.transport.write(data)
 
     def _release_call(self) -> None:
-        if self._holds_call:
-            self._holds_call = False
-            self._dispatcher.release_call()
+        if self._held_for is not None:
+            self._dispatcher.release_call(self._held_for)
+            self._held_for = None
 
     def _upgrade(self, rest: bytes) -> None:
         head = Head(dict(self.scope))

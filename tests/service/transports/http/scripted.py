@@ -47,6 +47,7 @@ class Scripted:
         self.reply = None
         """What a call returns, if not an empty message."""
         self.held_calls = 0
+        self.held_for = []
         self.requests, self.callers = [], []
         self.called, self.may_answer, self.stream_closed = asyncio.Event(), asyncio.Event(), asyncio.Event()
         self.may_answer.set()
@@ -90,11 +91,20 @@ class Scripted:
     def open_stream(self, method, request, caller, sink):
         return Pump(self.stream(method, request, caller), sink)
 
-    def hold_call(self):
-        self.held_calls += 1
+    def client_of(self, credentials):
+        return credentials.address
 
-    def release_call(self):
+    def hold_call(self, client):
+        self.held_calls += 1
+        self.held_for.append(client)
+
+    def release_call(self, client=""):
         self.held_calls -= 1
+        if client:
+            self.release_share(client)
+
+    def release_share(self, client):
+        self.held_for.remove(client)
 
     def _note(self, request, caller):
         self.requests.append(request)

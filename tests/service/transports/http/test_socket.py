@@ -276,9 +276,10 @@ async def test_unread_replies_stop_the_reading_and_count_as_calls(scripted):
     scripted.reply = api.IssueTokenResponse(token="x" * 500_000)
     async with raw(scripted, *map(frame, range(1, 1001))):
         await until(lambda: scripted.held_calls > 1)
+        assert set(scripted.held_for) == {"127.0.0.1"}
         assert (await scripted.client.get("/healthz")).is_success
         assert len(scripted.requests) < 3 * connection.CALLS_AT_ONCE
-    await until(lambda: scripted.held_calls == 0)
+    await until(lambda: scripted.held_calls == 0 and not scripted.held_for)
 
 
 async def test_a_watch_waits_for_room_and_goes_on(scripted):

@@ -36,7 +36,7 @@ def test_it_counts_until_it_is_read_or_its_client_goes(certificate, secure, sent
                 trust = certificate.trusting() if secure else None
                 reader, writer = await asyncio.open_connection("127.0.0.1", scripted.port, ssl=trust)
                 writer.write(sent)
-                await until(lambda: scripted.held_calls == 1)
+                await until(lambda: scripted.held_for == ["127.0.0.1"])
                 if reads:
                     await reader.readexactly(8_000_000)
                 else:

@@ -26,7 +26,7 @@ class Outlet(Protocol):
 
     def send(self, opcode: Opcode, message: bytes) -> None: ...
 
-    def answer(self, opcode: Opcode, message: bytes) -> None: ...
+    def answer(self, opcode: Opcode, message: bytes, credentials: Credentials) -> None: ...
 
     def close(self, code: CloseCode, reason: str) -> None: ...
 
@@ -99,7 +99,7 @@ class Calls:
             reply = encoding.error(call_id, error.to_status())
         finally:
             self._tasks.discard(self.unanswered.pop(call_id))
-        self._socket.answer(encoding.opcode, reply)
+        self._socket.answer(encoding.opcode, reply, credentials)
 
     def _refuse(self, encoding: Encoding, call_id: int, status: Status) -> None:
         if not self._closes_as_in_use(call_id):

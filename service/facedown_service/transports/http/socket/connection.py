@@ -13,6 +13,7 @@ from uvicorn.server import ServerState
 from websockets.frames import CloseCode, Frame, Opcode
 from websockets.protocol import Protocol, Side, State
 
+from facedown_service.api.auth import Credentials
 from facedown_service.api.dispatch import Dispatcher
 from facedown_service.base import limits
 from facedown_service.transports.http.exchange import WRITE_BYTES, pieces
@@ -53,7 +54,8 @@ class Socket(asyncio.Protocol):
         self._fragments = bytearray()
         self._encoding: Encoding = BINARY
         """Of the message that is arriving."""
-        self._held_calls = 0
+        self._held_calls: list[str] = []
+        """The client of each."""
         self._deadline = self._loop.time() + PING_SECONDS
         self._open = True
         self._pinged = self._draining = self._refusing = False
@@ -77,14 +79,14 @@ class Socket(asyncio.Protocol):
         if len(self._unsent) >= JOINED_BYTES:
             self._write()
 
-    def answer(self, opcode: Opcode, message: bytes) -> None:
+    def answer(self, opcode: Opcode, message: bytes, credentials: Credentials) -> None:
         """Sends what ends a call. Replies that pile up unread still count as calls, small ones jointly."""
         self.send(opcode, message)
         if self._open and not self.has_room:
             unsent = self.transport.get_write_buffer_size()
-            if unsent > self._held_calls * WRITE_BYTES:
-                self._held_calls += 1
-                self._dispatcher.hold_call()
+            if unsent > len(self._held_calls) * WRITE_BYTES:
+                self._held_calls.append(self._dispatcher.client_of(credentials))
+                self._dispatcher.hold_call(self._held_calls[-1])
         if self._draining:
             self.shutdown()
         self._plan_turn()
@@ -199,6 +201,5 @@ class Socket(asyncio.Protocol):
             self._calls.close_watches()
 
     def _release_calls(self) -> None:
-        for _ in range(self._held_calls):
-            self._dispatcher.release_call()
-        self._held_calls = 0
+        while self._held_calls:
+            self._dispatcher.release_call(self._held_calls.pop())
