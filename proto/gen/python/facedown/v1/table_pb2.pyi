@@ -468,8 +468,9 @@ class Settings(_message.Message):
         nothing, for this long: from 1 s to 7 days, and a minute if unset. Lengthen it for
         slow games. One who never opened a watch is not away, unless they did at the table
         that this is a rematch of: then the time counts from when the rematch opened.
-        Here a hidden change counts for nothing: in a secret question, nobody has answered
-        until it closes.
+        Where there is no time limit, and no backend opened the table, a person who leaves a
+        decision unanswered for ten times as long is away too, watching or not. Here a hidden
+        change counts for nothing: in a secret question, nobody has answered until it closes.
         """
 
     @_builtins.property

@@ -518,8 +518,9 @@ class UpdatePlayerRequest(_message.Message):
     """
     make_host: _builtins.bool
     """Makes this person the host. The host may hand the role on. A player may take
-    it from a host who has a seat and is away; otherwise they get HOST_ONLY. A host
-    without a seat who hands it on loses their token.
+    it from a host who is away, with or without a seat, but never from the admin;
+    otherwise they get HOST_ONLY. A host without a seat who hands it on loses their
+    token, and one from whom it is taken goes on as a spectator, if the table takes any.
     """
     language: _builtins.str
     def __init__(

@@ -56,7 +56,7 @@ class TableServiceStub:
     its language. It never revives a revoked token. It must be a random UUID
     (version 4), and kept as secret as the token that it can fetch again.
     With an admin key it may be any 1 to 128 visible ASCII characters, and counts
-    for that "facedown-as" alone.
+    for that "facedown-as" alone, at one table or with one quick match's settings.
 
     A language, which is any BCP 47 tag, fills the text fields of a reply: from the nearest
     one that the server or the game has, and failing that in English. Without it they are
@@ -217,7 +217,7 @@ class TableServiceServicer:
     its language. It never revives a revoked token. It must be a random UUID
     (version 4), and kept as secret as the token that it can fetch again.
     With an admin key it may be any 1 to 128 visible ASCII characters, and counts
-    for that "facedown-as" alone.
+    for that "facedown-as" alone, at one table or with one quick match's settings.
 
     A language, which is any BCP 47 tag, fills the text fields of a reply: from the nearest
     one that the server or the game has, and failing that in English. Without it they are
@@ -251,8 +251,8 @@ class TableServiceServicer:
 
     def ListOpenTables(self, request, context):
         """Lists lobbies that anyone may join, fewest free seats first: those with
-        ADMISSION_LISTED, a free seat, and a change in the last ten minutes. It may be 2 s
-        behind. Needs no token.
+        ADMISSION_LISTED, a free seat, and a change or a player online in the last ten
+        minutes. It may be 2 s behind. Needs no token.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -262,7 +262,8 @@ class TableServiceServicer:
         """Seats the caller with strangers who asked for equal settings, in a new lobby if
         none has room. The table has no host, and starts by itself. Needs what
         CreateTable needs, and counts as a creation when it opens a lobby. A user who is
-        already waiting there gets the same seat.
+        already waiting there gets the same seat. Someone who goes away while they wait
+        loses their seat.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -580,7 +581,7 @@ class TableService:
     its language. It never revives a revoked token. It must be a random UUID
     (version 4), and kept as secret as the token that it can fetch again.
     With an admin key it may be any 1 to 128 visible ASCII characters, and counts
-    for that "facedown-as" alone.
+    for that "facedown-as" alone, at one table or with one quick match's settings.
 
     A language, which is any BCP 47 tag, fills the text fields of a reply: from the nearest
     one that the server or the game has, and failing that in English. Without it they are

@@ -57,7 +57,7 @@ class TableServiceStub:
     its language. It never revives a revoked token. It must be a random UUID
     (version 4), and kept as secret as the token that it can fetch again.
     With an admin key it may be any 1 to 128 visible ASCII characters, and counts
-    for that "facedown-as" alone.
+    for that "facedown-as" alone, at one table or with one quick match's settings.
 
     A language, which is any BCP 47 tag, fills the text fields of a reply: from the nearest
     one that the server or the game has, and failing that in English. Without it they are
@@ -82,14 +82,15 @@ class TableServiceStub:
     """
     ListOpenTables: _grpc.UnaryUnaryMultiCallable[_table_service_pb2.ListOpenTablesRequest, _table_service_pb2.ListOpenTablesResponse]
     """Lists lobbies that anyone may join, fewest free seats first: those with
-    ADMISSION_LISTED, a free seat, and a change in the last ten minutes. It may be 2 s
-    behind. Needs no token.
+    ADMISSION_LISTED, a free seat, and a change or a player online in the last ten
+    minutes. It may be 2 s behind. Needs no token.
     """
     QuickMatch: _grpc.UnaryUnaryMultiCallable[_table_service_pb2.QuickMatchRequest, _table_service_pb2.QuickMatchResponse]
     """Seats the caller with strangers who asked for equal settings, in a new lobby if
     none has room. The table has no host, and starts by itself. Needs what
     CreateTable needs, and counts as a creation when it opens a lobby. A user who is
-    already waiting there gets the same seat.
+    already waiting there gets the same seat. Someone who goes away while they wait
+    loses their seat.
     """
     ListTables: _grpc.UnaryUnaryMultiCallable[_table_service_pb2.ListTablesRequest, _table_service_pb2.ListTablesResponse]
     """Lists tables, newest first. Admin only. A table that exists throughout comes
@@ -201,7 +202,7 @@ class TableServiceAsyncStub(TableServiceStub):
     its language. It never revives a revoked token. It must be a random UUID
     (version 4), and kept as secret as the token that it can fetch again.
     With an admin key it may be any 1 to 128 visible ASCII characters, and counts
-    for that "facedown-as" alone.
+    for that "facedown-as" alone, at one table or with one quick match's settings.
 
     A language, which is any BCP 47 tag, fills the text fields of a reply: from the nearest
     one that the server or the game has, and failing that in English. Without it they are
@@ -223,14 +224,15 @@ class TableServiceAsyncStub(TableServiceStub):
     """
     ListOpenTables: _aio.UnaryUnaryMultiCallable[_table_service_pb2.ListOpenTablesRequest, _table_service_pb2.ListOpenTablesResponse]  # type: ignore[assignment]
     """Lists lobbies that anyone may join, fewest free seats first: those with
-    ADMISSION_LISTED, a free seat, and a change in the last ten minutes. It may be 2 s
-    behind. Needs no token.
+    ADMISSION_LISTED, a free seat, and a change or a player online in the last ten
+    minutes. It may be 2 s behind. Needs no token.
     """
     QuickMatch: _aio.UnaryUnaryMultiCallable[_table_service_pb2.QuickMatchRequest, _table_service_pb2.QuickMatchResponse]  # type: ignore[assignment]
     """Seats the caller with strangers who asked for equal settings, in a new lobby if
     none has room. The table has no host, and starts by itself. Needs what
     CreateTable needs, and counts as a creation when it opens a lobby. A user who is
-    already waiting there gets the same seat.
+    already waiting there gets the same seat. Someone who goes away while they wait
+    loses their seat.
     """
     ListTables: _aio.UnaryUnaryMultiCallable[_table_service_pb2.ListTablesRequest, _table_service_pb2.ListTablesResponse]  # type: ignore[assignment]
     """Lists tables, newest first. Admin only. A table that exists throughout comes
@@ -341,7 +343,7 @@ class TableServiceServicer(metaclass=_abc_1.ABCMeta):
     its language. It never revives a revoked token. It must be a random UUID
     (version 4), and kept as secret as the token that it can fetch again.
     With an admin key it may be any 1 to 128 visible ASCII characters, and counts
-    for that "facedown-as" alone.
+    for that "facedown-as" alone, at one table or with one quick match's settings.
 
     A language, which is any BCP 47 tag, fills the text fields of a reply: from the nearest
     one that the server or the game has, and failing that in English. Without it they are
@@ -385,8 +387,8 @@ class TableServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_table_service_pb2.ListOpenTablesResponse, _abc.Awaitable[_table_service_pb2.ListOpenTablesResponse]]:
         """Lists lobbies that anyone may join, fewest free seats first: those with
-        ADMISSION_LISTED, a free seat, and a change in the last ten minutes. It may be 2 s
-        behind. Needs no token.
+        ADMISSION_LISTED, a free seat, and a change or a player online in the last ten
+        minutes. It may be 2 s behind. Needs no token.
         """
 
     @_abc_1.abstractmethod
@@ -398,7 +400,8 @@ class TableServiceServicer(metaclass=_abc_1.ABCMeta):
         """Seats the caller with strangers who asked for equal settings, in a new lobby if
         none has room. The table has no host, and starts by itself. Needs what
         CreateTable needs, and counts as a creation when it opens a lobby. A user who is
-        already waiting there gets the same seat.
+        already waiting there gets the same seat. Someone who goes away while they wait
+        loses their seat.
         """
 
     @_abc_1.abstractmethod
