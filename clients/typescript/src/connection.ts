@@ -2,8 +2,11 @@ import { type CallOptions, type Client, Code, createClient, type Transport } fro
 import { createConnectTransport } from "@connectrpc/connect-web";
 import { TableService } from "../gen/facedown/v1/table_service_pb.js";
 import { FacedownError, type Reason, toFacedownError, UnavailableError } from "./errors.js";
+import { hasLargeReply, LARGE_REPLY_MS } from "./large-replies.js";
 import { backoffMs, LONGEST_PAUSE_MS, pause } from "./retry.js";
 import { createSocketTransport } from "./socket-transport.js";
+
+const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 export interface ClientOptions {
   /** A tag, such as "en" or "zh-Hant", for the text fields of replies. Without it they are empty. */
@@ -12,7 +15,7 @@ export interface ClientOptions {
   apiKey?: string;
   /** Sent only by `asAdmin` and `asUser`. It can read any hand: keep it out of browsers. */
   adminKey?: string;
-  /** Time allowed for one attempt at a call. 10 s if unset. */
+  /** Time allowed for one attempt at a call. 10 s if unset. A replay or a page of events or tables gets 60 s more. */
   timeoutMs?: number;
   /** No new attempt starts later than this after the first. 30 s if unset; 0 turns retries off. */
   retryForMs?: number;
@@ -40,7 +43,7 @@ export class Connection {
 
   static to(baseUrl: string, options: ClientOptions): Connection {
     const { timeoutMs = 10_000, retryForMs = 30_000, language = "" } = options;
-    const stub = createClient(TableService, createTransport(baseUrl, options));
+    const stub = createClient(TableService, patientWithLargeReplies(createTransport(baseUrl, options)));
     return new Connection(stub, timeoutMs, retryForMs, language);
   }
 
@@ -106,6 +109,16 @@ export class Connection {
   }
 }
 
+function patientWithLargeReplies(transport: Transport): Transport {
+  return {
+    ...transport,
+    unary(method, signal, timeoutMs, ...rest) {
+      const longer = timeoutMs && Math.min(timeoutMs + LARGE_REPLY_MS, LONGEST_TIMER_MS);
+      return transport.unary(method, signal, hasLargeReply(method.name) ? longer : timeoutMs, ...rest);
+    },
+  };
+}
+
 function createTransport(baseUrl: string, options: ClientOptions): Transport {
   if (!/^https?:\/\//i.test(baseUrl)) {
     throw new TypeError("The server's address must start with http:// or https://.");
@@ -117,7 +130,7 @@ function createTransport(baseUrl: string, options: ClientOptions): Transport {
   if (transport === "socket" && !WebSocket) {
     throw new TypeError("This runtime has no WebSocket: pass one as the WebSocket option.");
   }
-  const connect = createConnectTransport({ baseUrl, fetch });
+  const connect = createConnectTransport({ baseUrl, fetch, useBinaryFormat: true });
   if (transport === "connect" || !WebSocket) return connect;
   const url = `${baseUrl.replace(/^http/i, "ws").replace(/\/$/, "")}/v1/socket`;
   return createSocketTransport(

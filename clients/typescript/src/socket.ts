@@ -2,6 +2,7 @@ import { create, fromBinary, toBinary } from "@bufbuild/protobuf";
 import { Code, ConnectError } from "@connectrpc/connect";
 import { SocketCallSchema, SocketReplySchema } from "../gen/facedown/v1/socket_pb.js";
 import type { Status } from "../gen/google/rpc/status_pb.js";
+import { hasLargeReply, LARGE_REPLY_MS } from "./large-replies.js";
 
 const OPENING_MS = 4_000;
 const IDLE_MS = 5_000;
@@ -14,7 +15,7 @@ const MESSAGE_TOO_BIG = 1009;
 
 export type Call = { method: string; token: string; actingAs: string; request: Uint8Array };
 export type Result = Uint8Array | ConnectError;
-type UnderWay = { streams: boolean; size: number; hear: (result: Result) => void };
+type UnderWay = { method: string; streams: boolean; size: number; hear: (result: Result) => void };
 
 /** One WebSocket, from its handshake to its end, and the calls under way on it. */
 export class Socket {
@@ -50,7 +51,7 @@ export class Socket {
     const id = ++this.#lastId;
     if (this.ended) hear(new ConnectError("The socket is closed.", Code.Unavailable));
     else {
-      this.#calls.set(id, { streams, size: this.#send({ id, ...call }), hear });
+      this.#calls.set(id, { method: call.method, streams, size: this.#send({ id, ...call }), hear });
       if (!this.#expectsReply) this.#probeAfter(SILENT_CALL_MS, true);
     }
     return () => {
@@ -92,7 +93,9 @@ export class Socket {
     this.#after(silenceMs, () => {
       this.#expectsReply = true;
       this.#send({ id: ++this.#lastId, method: "ListGames" });
-      this.#after(PROBE_MS, () => this.#end("The socket fell silent."));
+      // The probe's reply waits behind a large one.
+      const behindLarge = [...this.#calls.values()].some(({ method }) => hasLargeReply(method));
+      this.#after(behindLarge ? LARGE_REPLY_MS : PROBE_MS, () => this.#end("The socket fell silent."));
     });
   }
 

@@ -140,7 +140,7 @@ test("request ids need no crypto.randomUUID", async (t) => {
   await newTable(client);
   await newTable(client);
 
-  const ids = sent.CreateTable.map((body) => JSON.parse(Buffer.from(body)).requestId);
+  const ids = sent.CreateTable.map((body) => /[0-9a-f-]{36}/.exec(Buffer.from(body).toString())[0]);
   assert.match(ids[0], /^[0-9a-f]{8}-[0-9a-f]{4}-4[0-9a-f]{3}-[89ab][0-9a-f]{3}-[0-9a-f]{12}$/);
   assert.notEqual(ids[0], ids[1]);
 });

@@ -94,6 +94,26 @@ describe("the socket", { concurrency: true }, () => {
     assert.deepEqual([chatIn(await ada.listEvents()), proxy.links.length > 1], [["one"], true]);
   });
 
+  for (const transport of ["socket", "connect"]) {
+    it(`waits for a large reply that is slow to come, over ${transport}`, async (t) => {
+      const { client: quick } = await proxied(t);
+      const { tableId, token } = await quick.createTable({ settings, playerName: "Ada" });
+      // Longer than both the time-out, and the silence that a socket bears for another call.
+      const late = () => new Promise((resolve) => setTimeout(resolve, 7_000));
+      const slowFetch = (url, init) => late().then(() => fetch(url, init));
+      const options = { transport, fetch: slowFetch, timeoutMs: 6_000, retryForMs: 0 };
+      const { client, proxy } = await proxied(t, options);
+      const ada = client.resume(tableId, token);
+      if (transport === "socket") {
+        await ada.getView();
+        const [{ toClient }] = proxy.links;
+        const arrived = late();
+        proxy.links[0].toClient = (data) => arrived.then(() => toClient(data));
+      }
+      assert.equal((await ada.listEvents())[0].kind.case, "playerJoined");
+    });
+  }
+
   it("is replaced when it falls silent under a watch", async (t) => {
     const { client, proxy } = await proxied(t);
     const ada = await client.createTable({ settings, playerName: "Ada" });
