@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import Any
 
 from google.protobuf.json_format import MessageToDict
@@ -12,6 +13,7 @@ from facedown_engine.catalog import Catalog
 from facedown_engine.contract import Game, SeatNumber
 from facedown_engine.errors import EngineError, IllegalAction, InvalidSetup, NotYourTurn, WrongPlayerCount
 from facedown_engine.match import Match
+from facedown_engine.plugin import PluginGame
 from facedown_engine.randomness import seed_hash
 from facedown_engine.registry import GAMES
 
@@ -88,6 +90,8 @@ def _check_seed(replay: table_pb2.Replay, noted_seed_hash: str | None) -> None:
 def _deal(replay: table_pb2.Replay, game: Game[Any], log: "_Log") -> Match:
     table = replay.table
     options, deal = envelope.unwrap(table.settings, game), envelope.unwrap(replay.rig, game)
+    if isinstance(game, PluginGame):  # Its options may be from before they had limits.
+        game = replace(game, check_options=game.rules.check_options_in_play)
     try:
         match = Match.start(game, len(table.players), replay.seed, options, deal)
     except (InvalidSetup, WrongPlayerCount) as error:

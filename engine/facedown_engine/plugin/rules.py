@@ -11,7 +11,7 @@ from google.protobuf.struct_pb2 import Struct
 from msgspec import structs
 
 from facedown_engine.contract import Choice, Entered, Knowledge, Question, Step
-from facedown_engine.errors import IllegalAction
+from facedown_engine.errors import IllegalAction, InvalidSetup
 from facedown_engine.packed import PackedList
 from facedown_engine.plugin import actions
 from facedown_engine.plugin.answers import StoredAnswer
@@ -37,6 +37,10 @@ class Rules:
     def with_options(self, options: Struct) -> Play:
         given = self.options.read(options)
         return lambda table: self.function(table) if given is None else self.function(table, given)
+
+    def check_options_in_play(self, options: Struct) -> None:
+        """Raises `InvalidSetup`, but not for a limit, which holds only for a new table."""
+        guarded(self.game_id, lambda: self.options.read(options), InvalidSetup)
 
     def start(self, players: int, options: Struct, deal: object, rng: Rng) -> Step[State, Struct]:
         seed, serialized = f"{rng.below(2**256):064x}", options.SerializeToString(deterministic=True)

@@ -2,11 +2,14 @@
 
 import json
 import subprocess
+from dataclasses import dataclass
 
 import pytest
 from google.protobuf.json_format import MessageToDict, MessageToJson
 
 from facedown.v1 import table_pb2
+from facedown_engine import Catalog
+from facedown_engine.plugin import game, limits
 from facedown_engine.plugin.loading import catalog_with
 from facedown_engine.replay import ReplayMismatch, check_replay
 from tests.support.clock import MovableClock
@@ -250,3 +253,21 @@ async def test_a_game_may_bring_any_language(tmp_path):
                 assert (await ada.view(language=tag)).you.decision.prompt == f"{name}?"
         ours = {tag: (await ada.view(language=tag)).public_text for tag in ("en", "de", "zh", "zh-TW")}
         assert ours["de"] == ours["en"] != ours["zh"] != ours["zh-TW"] != ours["en"]
+
+
+async def test_a_replay_adds_up_with_an_option_that_is_now_past_its_limit(monkeypatch):
+    @dataclass
+    class Options:
+        motto: str = ""
+
+    @game("sample", players=range(3, 4))
+    async def sample(table, options: Options):
+        await table.ask(table.seats[0], "q", ["a"])
+
+    games = Catalog([sample])
+    async with in_process(games=games) as api:
+        people = await api.game(game="plugin", game_id="sample", plugin={"motto": "x" * 20})
+        await play_out(people)
+        replay = (await people[0].call("GetReplay")).replay
+    monkeypatch.setattr(limits, "TEXT_LENGTH", 10)
+    assert check_replay(replay, games=games).over
