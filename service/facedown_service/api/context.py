@@ -25,7 +25,7 @@ class Context:
         self.clock = clock
         self.auth = Auth(config)
         self.rate_limits = RateLimits(store, config)
-        self.repository = Repository(store, games, clock, config.keep_finished * 1000)
+        self.repository = Repository(store, games, clock, config.keep_finished * 1000, self.rate_limits)
         self.lists = Lists(store, games, clock)
         self.long_reads = LongReads(config.limits)
         self.feeds = Feeds(store, self.repository, config.limits, clock)

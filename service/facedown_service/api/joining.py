@@ -34,7 +34,7 @@ async def create_table(
     request_id = RequestId.of(request, caller, key_hash, shard=None)
 
     async def create(person: Person) -> Rendering:
-        await context.rate_limits.count_creation(caller)
+        await context.rate_limits.count_creation(caller, request.settings.ByteSize())
         while True:
             shard, now = request_id.shard if request_id else random_shard(), context.clock.now()
             draft = seating.open_table(shard, game, request.settings, now, origin_of(caller), language)

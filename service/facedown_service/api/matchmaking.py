@@ -73,6 +73,7 @@ async def quick_match(
     request_id = RequestId.of(request, caller, key_hash, shard_for(pool))
 
     async def find_seat(person: Person) -> Rendering:
+        await context.rate_limits.count_bytes(caller, limits.NEWCOMER_BYTES)
         counted, give_up_at = False, time.monotonic() + PATIENCE_SECONDS
         async with context.repository.lock(pool):
             while time.monotonic() < give_up_at:
@@ -82,7 +83,7 @@ async def quick_match(
                         return rendering
                 if not counted:
                     await context.repository.raise_if_repeat(request_id)
-                    await context.rate_limits.count_creation(caller)
+                    await context.rate_limits.count_creation(caller, settings.ByteSize())
                     counted = True
                 draft = seating.open_table(
                     shard_for(pool), game, settings, context.clock.now(), origin, language

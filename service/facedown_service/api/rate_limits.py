@@ -1,11 +1,12 @@
-"""How often one client may create a table or try a join code, over all replicas."""
+"""How many tables, wrong join codes and stored bytes one client is allowed, over all replicas."""
 
-from facedown_service.api.addresses import network_of
+from facedown_service.api.addresses import network_of, own_network
+from facedown_service.base import limits
 from facedown_service.base.config import Config
 from facedown_service.base.errors import ApiError, Reason
 from facedown_service.store.contract import Store
 from facedown_service.store.timing import timed
-from facedown_service.table.callers import Admin, Caller, Server, User
+from facedown_service.table.callers import Admin, Anonymous, Caller, Server, TokenHolder, User
 
 _WINDOW_MS = 60_000
 
@@ -15,12 +16,31 @@ class RateLimits:
         self._store = store
         self._config = config
 
-    async def count_creation(self, caller: Caller) -> None:
+    async def count_creation(self, caller: Caller, settings_bytes: int = 0) -> None:
         await self._count("tables created", caller, self._config.limits.creates_per_minute, hit=True)
+        await self.count_bytes(caller, limits.NEW_TABLE_BYTES + settings_bytes)
 
     async def count_join_code(self, caller: Caller, *, wrong: bool) -> None:
         """Past the limit even a right code is refused, or guessing could go on."""
         await self._count("wrong join codes", caller, self._config.limits.wrong_codes_per_minute, hit=wrong)
+        if not wrong:
+            await self.count_bytes(caller, limits.NEWCOMER_BYTES)
+
+    def paces(self, caller: Caller) -> bool:
+        return not (self._config.sandbox or caller.has_admin_key)
+
+    async def count_bytes(self, caller: Caller, size: int) -> None:
+        """An address that all callers may share is not counted: it would shut them all out for a day."""
+        if self._config.sandbox or not isinstance(caller, Anonymous | TokenHolder):
+            return
+        if network := own_network(caller.address, self._config.client_address_header is not None):
+            most = self._config.limits.bytes_per_day
+            total, left_ms = await timed("count", self._store.count(f"bytes/{network}", size, limits.DAY_MS))
+            if total > most:
+                message = (
+                    f"This address has stored its limit of {most} bytes a day. Games under way can go on."
+                )
+                raise ApiError(Reason.LIMIT_REACHED, message, retry_after_ms=max(left_ms, 1))
 
     async def _count(self, what: str, caller: Caller, most: int, *, hit: bool) -> None:
         if self._config.sandbox or caller.has_admin_key or isinstance(caller, Admin | Server):

@@ -22,10 +22,12 @@ TOKENS_PER_SEAT = 8
 MUTED_USERS_REMEMBERED = 100
 LEARNED_BYTES = 8 * 1024
 """Of a seat's newest private events, in its view."""
-KEPT_FOR_MS = 7 * 24 * 3600 * 1000
+DAY_MS = 24 * 3600 * 1000
+KEPT_FOR_MS = 7 * DAY_MS
 
 CHAT_LINES_PER_TABLE = 5_000
-CHAT_BYTES_PER_TABLE = 512 * 1024
+CHAT_BYTES_PER_TABLE = 400_000
+"""As stored, like the other budgets in bytes. Together they are under 1 MB."""
 CHAT_BURST = 10
 CHAT_INTERVAL_MS = 1_000
 SEAT_CHANGES_PER_TABLE = 1_000
@@ -36,6 +38,17 @@ PLAYER_CHANGES_PER_CALLER = 1_000
 PLAYER_CHANGES_PER_TABLE = 5_000
 SWITCHES_PER_CALLER = 1_000
 ISSUED_TOKENS_PER_SEAT = 1_000
+JOINS_BYTES = 100_000
+BOTS_BYTES = 40_000
+SETTINGS_BYTES = 100_000
+HOSTS_EDITS_BYTES = 40_000
+GUESTS_EDITS_BYTES = 80_000
+SWITCHES_BYTES = 100_000
+"""For going on autopilot, and as much again for stepping in."""
+NEW_TABLE_BYTES = 8_000
+"""What a client is billed for a table, beside its settings."""
+NEWCOMER_BYTES = 600
+"""And for a seat or a spectator's token."""
 
 CALLS_SHARE = 4
 """One client may hold one in this many of a replica's calls."""
@@ -56,5 +69,7 @@ class Limits:
     """Under way on one replica. More are shed."""
     creates_per_minute: int = 120
     """Per client address, over all replicas."""
+    bytes_per_day: int = 8_000_000
+    """Stored for one client address, over all replicas. Play is free."""
     wrong_codes_per_minute: int = 60
     """Per client address, over all replicas."""

@@ -119,6 +119,7 @@ def _limit(name: str, meaning: str) -> Callable[[Any], Any]:
 @_limit("streams", "Watches on this replica.")
 @_limit("calls", "Calls under way on this replica.")
 @_limit("creates_per_minute", "Tables created per client address.")
+@_limit("bytes_per_day", "Bytes stored per client address, play aside.")
 @_limit("wrong_codes_per_minute", "Wrong join codes per client address.")
 def command(log_level: str, sources: tuple[str, ...], **flags: Any) -> None:
     """Serve gRPC, REST and the web table."""

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from facedown.v1 import table_pb2
 from facedown_service.base.limits import SEAT_CHANGES_PER_TABLE
+from facedown_service.table.budgets import takes_joins
 from facedown_service.table.ids import TABLE_ID_LENGTH
 from facedown_service.table.model import Origin, Table
 
@@ -41,7 +42,7 @@ def free_seats(table: Table) -> int:
     """Those that a newcomer could take here."""
     if table.started_at or not table.loaded_game or table.seat_changes >= SEAT_CHANGES_PER_TABLE:
         return 0
-    return table.seats - len(table.players)
+    return table.seats - len(table.players) if takes_joins(table) else 0
 
 
 def is_listed(table: Table) -> bool:

@@ -28,7 +28,7 @@ from facedown_service.runtime.writes import write_of
 from facedown_service.store.contract import Outcome, Receipt, Store, StoreUnavailable, Write
 from facedown_service.store.timing import timed
 from facedown_service.table import standings
-from facedown_service.table.callers import SERVER, Caller
+from facedown_service.table.callers import SERVER, Admin, Caller
 from facedown_service.table.draft import Draft
 from facedown_service.table.ids import check_table_id
 from facedown_service.table.model import Entry, Table
@@ -57,6 +57,14 @@ class CommitListener(Protocol):
     def committed(self, rendering: Rendering) -> None: ...
 
 
+class Meter(Protocol):
+    """Holds a caller to their share of the changes that are not play."""
+
+    def paces(self, caller: Caller) -> bool: ...
+
+    async def count_bytes(self, caller: Caller, size: int) -> None: ...
+
+
 class Loaded(Struct, frozen=True):
     """A table as the store had it a moment ago."""
 
@@ -68,8 +76,14 @@ class Loaded(Struct, frozen=True):
 
 class Repository:
     def __init__(
-        self, store: Store, games: Catalog, clock: Clock, keep_finished_ms: int = KEPT_FOR_MS
+        self,
+        store: Store,
+        games: Catalog,
+        clock: Clock,
+        keep_finished_ms: int = KEPT_FOR_MS,
+        meter: Meter | None = None,
     ) -> None:
+        self._meter = meter
         self._keep_finished_ms = keep_finished_ms
         self._store = store
         self._games = games
@@ -145,7 +159,7 @@ class Repository:
     async def dry_run(self, table_id: str, caller: Caller, command: Command) -> Table:
         """Raises what the command would, and returns the table unchanged."""
         loaded = await self.load(table_id, caller)
-        await self._draft(loaded, command, time.monotonic() + PATIENCE_SECONDS)
+        await self._draft(loaded, caller, command, time.monotonic() + PATIENCE_SECONDS)
         return loaded.table
 
     def lock(self, name: str) -> asyncio.Lock:
@@ -158,15 +172,18 @@ class Repository:
         """Applies a command, perhaps more than once. If it changed the table, the result has its entry."""
         give_up_at = time.monotonic() + PATIENCE_SECONDS
         async with self.lock(table_id):
-            conflicts = 0
+            conflicts, billed = 0, False
             draft = await self._draft_from_the_cache(table_id, caller, command, give_up_at)
             while time.monotonic() < give_up_at:
                 if draft is None:
                     loaded = await self.load(table_id, caller)
                     await self.raise_if_repeat(request_id)
-                    draft = await self._draft(loaded, command, give_up_at)
+                    draft = await self._draft(loaded, caller, command, give_up_at)
                     if draft.idle and request_id is None:  # A request id is recorded even so.
                         return Rendering(draft.table)
+                if draft.billed and self._meter and not billed:
+                    await self._meter.count_bytes(caller, draft.billed)
+                    billed = True
                 if rendering := await self._commit(draft, request_id):
                     return rendering
                 metrics.LOCK_CONFLICTS.inc()
@@ -193,21 +210,28 @@ class Repository:
         table = self._cache.get(table_id)
         if table is None or (viewer := member(table, caller)) is None:
             return None
-        apply = partial(self._apply, command, table, viewer, None)
+        apply = partial(self._apply, caller, command, table, viewer, None)
         try:
             draft = await self._game_time.run(table_id, apply, give_up_at) if _is_plugin(table) else apply()
         except ApiError:
             return None
         return None if draft.idle or draft.erased else draft
 
-    async def _draft(self, loaded: Loaded, command: Command, give_up_at: float) -> Draft:
-        apply = partial(self._apply, command, loaded.table, loaded.viewer, loaded.presence)
+    async def _draft(self, loaded: Loaded, caller: Caller, command: Command, give_up_at: float) -> Draft:
+        apply = partial(self._apply, caller, command, loaded.table, loaded.viewer, loaded.presence)
         return await self._game_time.run(loaded.table.id, apply, give_up_at)
 
     def _apply(
-        self, command: Command, table: Table, viewer: Viewer, presence: Mapping[str, int] | None
+        self,
+        caller: Caller,
+        command: Command,
+        table: Table,
+        viewer: Viewer,
+        presence: Mapping[str, int] | None,
     ) -> Draft:
         draft = Draft(table, self._clock.now(), presence)
+        draft.by_admin = isinstance(caller, Admin)
+        draft.paced = self._meter is not None and self._meter.paces(caller)
         command(draft, viewer)
         if viewer.presence_id and draft.table is not table and draft.known_to is None:
             draft.note_activity(viewer.presence_id)

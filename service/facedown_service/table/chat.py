@@ -3,6 +3,7 @@
 from facedown_engine import SeatNumber
 from facedown_service.base import limits
 from facedown_service.base.errors import ApiError, Reason
+from facedown_service.table import budgets
 from facedown_service.table.draft import Draft
 from facedown_service.table.model import Chat, Player
 
@@ -12,7 +13,8 @@ def say(draft: Draft, seat: SeatNumber, text: str, *, paced: bool) -> None:
     speaker = draft.table.players[seat - 1] if seat else Player(id="", name="")
     chat, now = draft.table.chat, draft.now
 
-    lines, size = chat.lines + 1, chat.size + len(text.encode())
+    draft.tell(said={"player_id": speaker.id, "name": speaker.name, "text": text})
+    lines, size = chat.lines + 1, chat.size + budgets.logged_bytes(draft.events[-1])
     if lines > limits.CHAT_LINES_PER_TABLE or size > limits.CHAT_BYTES_PER_TABLE:
         raise ApiError(
             Reason.LIMIT_REACHED,
@@ -22,10 +24,9 @@ def say(draft: Draft, seat: SeatNumber, text: str, *, paced: bool) -> None:
 
     refilled_at = {who: time for who, time in chat.refilled_at.items() if time > now}
     if paced:
-        refilled_at[speaker.id] = refilled_at.get(speaker.id, now) + limits.CHAT_INTERVAL_MS
-        too_early_by = refilled_at[speaker.id] - now - limits.CHAT_BURST * limits.CHAT_INTERVAL_MS
-        if too_early_by > 0:
-            raise ApiError(Reason.LIMIT_REACHED, "You are chatting too fast.", retry_after_ms=too_early_by)
+        refilled_at[speaker.id] = budgets.pace(
+            refilled_at.get(speaker.id, 0), now, "You are chatting too fast."
+        )
 
     draft.change(chat=Chat(lines, size, refilled_at))
-    draft.tell(said={"player_id": speaker.id, "name": speaker.name, "text": text})
+    budgets.bill(draft, size - chat.size)

@@ -32,6 +32,11 @@ class Draft:
         self.effects: list[Effect] = []
         self.rematch: Draft | None = None
         """Committed together with this one."""
+        self.by_admin = False
+        self.paced = False
+        """Whether the caller's changes are held to a rate."""
+        self.billed = 0
+        """The bytes that count against the caller's share of the store."""
         self._rescheduled = False
         self._not_before = 0
 

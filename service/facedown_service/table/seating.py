@@ -60,6 +60,7 @@ def seat_person(draft: Draft, name: str, person: Person) -> None:
     if table.seat_changes >= most:
         raise ApiError(Reason.LIMIT_REACHED, f"A table takes {most} joins.")
     draft.change(seat_changes=table.seat_changes + 1)
+    budgets.spend_on_join(draft, name)
     if table.pool or isinstance(person, User):
         name = names.numbered_if_taken(name, _names(table))
     if isinstance(person, User):

@@ -91,7 +91,7 @@ def test_after_an_outage_the_clock_waits_and_bots_do_not():
     assert after(after(table, pilot(BO)).table, due_turn(back), now=back).moves
 
 
-@pytest.mark.parametrize(("text", "lines"), [("Hi", limits.CHAT_LINES_PER_TABLE), ("🙂" * 256, 512)])
+@pytest.mark.parametrize(("text", "lines"), [("Hi", limits.CHAT_LINES_PER_TABLE), ("🙂" * 256, 363)])
 def test_a_full_chat_does_not_stop_the_game(text, lines):
     table = started().table
     size = len(after(table, lambda draft: chat.say(draft, ADA, text, paced=False)).write.version.record)

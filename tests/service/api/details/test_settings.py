@@ -1,6 +1,7 @@
 """UpdateSettings and UpdatePlayer, their sentences, and their limits."""
 
 import pytest
+from msgspec import structs
 
 from facedown.v1.table_pb2 import Settings
 from facedown_engine import GAMES, Catalog
@@ -259,7 +260,7 @@ def small_budgets(monkeypatch):
     for name, budget in vars(budgets).copy().items():
         if isinstance(budget, budgets.Budget):
             most = 5 if budget is budgets.GUESTS_EDITS else 3
-            monkeypatch.setattr(budgets, name, budgets.Budget(budget.key, most, budget.refusal))
+            monkeypatch.setattr(budgets, name, structs.replace(budget, most=most))
 
 
 async def exhaust(change):

@@ -3,14 +3,16 @@
 import asyncio
 
 import pytest
+from redis import Redis
 
 from facedown.v1.table_service_pb2 import GetViewRequest
 from facedown_service.api.auth import Credentials
 from facedown_service.api.methods import METHODS
 from facedown_service.base.errors import ApiError
-from facedown_service.base.limits import Limits
-from tests.support.in_process import without_transport
-from tests.support.people import ADMIN_KEY
+from facedown_service.base.limits import CHAT_BURST, Limits
+from tests.support.in_process import in_process, without_transport
+from tests.support.people import ADMIN_KEY, HANDS, refused, rig
+from tests.support.transports import Refused
 
 GET_VIEW = next(method for method in METHODS if method.name == "GetView")
 
@@ -41,3 +43,97 @@ async def test_one_client_holds_a_quarter_of_the_calls_at_most(tmp_path, header)
         assert await admitted(bo.token) == (header is None)
         dispatcher.release_call(greedy)
         assert await admitted(ada.token)
+
+
+LABELS = {f"{n}".ljust(32, "k"): "v" * 128 for n in range(8)}
+
+
+async def exhaust(change):
+    """Returns how many times the change was made."""
+    for count in range(1000):
+        try:
+            await change(count)
+        except Refused as refusal:
+            assert refusal.reason == "LIMIT_REACHED" and "bytes" in refusal.message
+            return count
+    pytest.fail("The change was never refused.")
+
+
+async def test_a_table_with_every_budget_used_up_is_under_a_megabyte_and_still_plays(redis):
+    def name(n):
+        return chr(0x20000 + n) * 32
+
+    async def add_and_remove_a_bot(_):
+        bot = (await ada.call("AddBot", name=name(0))).view.table.players[-1]
+        await ada.call("LeaveTable", player_id=bot.id)
+
+    async def come_and_go(_):
+        await (await api.join(ada, name(0))).call("LeaveTable")
+
+    async def flip(caller, player):
+        await caller.call("SetAutopilot", player_id=player.id, enabled=True)
+        await player.call("SetAutopilot", enabled=False)
+
+    async with in_process(redis_url=redis.url, admin_keys=(ADMIN_KEY,)) as api:
+        ada = await api.create(name(1), labels=LABELS, bot_delay={"seconds": 10}, rig=rig(HANDS[:3]))
+        people = [ada, await api.join(ada, name(2)), await api.join(ada, name(3))]
+        assert await exhaust(lambda n: ada.set(hints=n % 2 == 0)) > 50
+        await exhaust(add_and_remove_a_bot)
+        await exhaust(come_and_go)
+        for person in people:
+            assert await exhaust(lambda n, p=person: p.call("UpdatePlayer", data=str(n).ljust(256, "x"))) > 30
+        await ada.call("StartGame")
+        for person in people:
+            assert await exhaust(lambda _, p=person: flip(p, p)) > 30
+        assert await exhaust(lambda _: flip(ada, people[1])) > 30
+        await exhaust(lambda _: ada.call("Say", text="🙂" * 500))
+        await ada.admin.call("UpdatePlayer", player_id=ada.id, muted=True)
+        await people[1].act()
+        await people[2].call("LeaveTable")
+    with Redis.from_url(redis.url) as store:
+        held = sum(store.memory_usage(key, samples=0) or 0 for key in set(store.scan_iter()))
+    print(f"The table holds {held} bytes.")
+    assert held < 1_000_000
+
+
+async def test_changes_are_paced_but_a_backends_are_not(clock):
+    async with in_process(clock=clock, sandbox=False, admin_keys=(ADMIN_KEY,)) as api:
+        ada, bo = await api.lobby(2)
+        for change in (lambda n: ada.set(hints=n % 2 == 0), lambda n: bo.call("UpdatePlayer", data=str(n))):
+            for n in range(CHAT_BURST):
+                await change(n)
+            with refused("LIMIT_REACHED", "too fast") as caught:
+                await change(CHAT_BURST)
+            clock.jump(caught.value.retry_delay)
+            await change(CHAT_BURST)
+        for n in range(2 * CHAT_BURST):
+            await ada.admin.set(hints=n % 2 == 1)
+
+
+async def test_a_client_stores_only_so_much_a_day_and_pays_again_to_keep_it(clock):
+    config = {"client_address_header": "x-forwarded-for", "limits": Limits(bytes_per_day=30_000)}
+    async with in_process(clock=clock, sandbox=False, **config) as api:
+
+        def create(address):
+            headers = {"x-forwarded-for": address}
+            return api.call("CreateTable", "", headers, settings={"criminal_dance": {}}, player_name="Ada")
+
+        def say(host):
+            return api.call(
+                "Say", host.token, {"x-forwarded-for": "192.0.2.1"}, table_id=host.table_id, text="Hi" * 250
+            )
+
+        async def say_slowly(host):
+            clock.jump(1)
+            await say(host)
+
+        hosts = [api.person(await create("192.0.2.1")) for _ in range(3)]
+        assert await exhaust(lambda _: say_slowly(hosts[0])) <= 10
+        with refused("LIMIT_REACHED", "30000 bytes a day"):
+            await create("192.0.2.1")
+        await create("192.0.2.2")
+        clock.jump(24 * 3600)
+        await say(hosts[0])
+        await say(hosts[1])
+        with refused("LIMIT_REACHED", "a day"):
+            await say(hosts[2])
