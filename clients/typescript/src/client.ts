@@ -113,7 +113,8 @@ export class Client {
 
   /** The language also names the bots that fill the table. */
   #entering<Request extends { requestId?: string }>(request: Request) {
-    return { language: this.#connection.language, ...request, requestId: request.requestId || newRequestId() };
+    const { language } = this.#connection;
+    return { language, ...request, requestId: request.requestId || newRequestId() };
   }
 
   #admitted({ view, token }: Pick<CreateTableResponse, "view" | "token">): Participant {

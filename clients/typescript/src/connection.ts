@@ -15,7 +15,7 @@ export interface ClientOptions {
   apiKey?: string;
   /** Sent only by `asAdmin` and `asUser`. It can read any hand: keep it out of browsers. */
   adminKey?: string;
-  /** Time allowed for one attempt at a call. 10 s if unset. A replay or a page of events or tables gets 60 s more. */
+  /** Time allowed for one attempt at a call. 10 s if unset. One whose reply can be large gets 60 s more. */
   timeoutMs?: number;
   /** No new attempt starts later than this after the first. 30 s if unset; 0 turns retries off. */
   retryForMs?: number;
