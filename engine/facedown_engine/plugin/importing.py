@@ -106,5 +106,6 @@ def _is_neighbor(name: str, folder: str) -> bool:
         other = neighbor and find_spec(name)
     if neighbor is None or other is None:
         return neighbor is not None
-    is_installed = re.search("(site|dist)-packages", f"{other.origin} {other.submodule_search_locations}")
-    return neighbor.has_location and not is_installed
+    # What lies in the current folder is on the path by chance, and is no library.
+    places = other.submodule_search_locations or [other.origin or ""]
+    return all(Path(place).resolve().parent in (Path.cwd(), Path(folder)) for place in places)

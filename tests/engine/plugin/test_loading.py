@@ -108,9 +108,12 @@ def test_each_folder_has_its_own_neighbors(statement, tmp_path):
 
 
 def test_a_neighbor_hides_no_library(tmp_path):
-    for library in ("random", "msgspec"):
+    (tmp_path / "elsewhere").mkdir()
+    (tmp_path / "elsewhere/a_library_on_the_path.py").touch()
+    sys.path.append(str(tmp_path / "elsewhere"))
+    for library in ("random", "msgspec", "a_library_on_the_path"):
         (tmp_path / f"{library}.py").write_text("raise SystemExit")
-    assert load(str(write_game(tmp_path, "pass", after="from msgspec import Meta")))
+    assert load(str(write_game(tmp_path, "pass", after="import msgspec, a_library_on_the_path")))
 
 
 @pytest.mark.parametrize(
