@@ -1034,11 +1034,14 @@ type UpdatePlayerRequest struct {
 	Data *string `protobuf:"bytes,4,opt,name=data,proto3,oneof" json:"data,omitempty"`
 	// Host only, in the lobby: moves them to this seat, and those between move along.
 	Seat *int32 `protobuf:"varint,8,opt,name=seat,proto3,oneof" json:"seat,omitempty"`
-	// Host only. It carries over to a rematch.
+	// Host only. It carries over to a rematch. Nobody unmutes themselves, and only the admin
+	// undoes the admin's. One who is muted cannot change their name or data either, and answers
+	// a game's text question with one of its choices.
 	Muted *bool `protobuf:"varint,5,opt,name=muted,proto3,oneof" json:"muted,omitempty"`
 	// Makes this person the host. The host may hand the role on. A player may take
-	// it from a host who has a seat and is away; otherwise they get HOST_ONLY. A host
-	// without a seat who hands it on loses their token.
+	// it from a host who is away, with or without a seat, but never from the admin;
+	// otherwise they get HOST_ONLY. A host without a seat who hands it on loses their
+	// token, and one from whom it is taken goes on as a spectator, if the table takes any.
 	MakeHost bool   `protobuf:"varint,6,opt,name=make_host,json=makeHost,proto3" json:"make_host,omitempty"`
 	Language string `protobuf:"bytes,7,opt,name=language,proto3" json:"language,omitempty"`
 }
@@ -1187,7 +1190,8 @@ type LeaveTableRequest struct {
 	// The caller if empty. Only the host may name someone else.
 	PlayerId string `protobuf:"bytes,2,opt,name=player_id,json=playerId,proto3" json:"player_id,omitempty"`
 	// Does the same at the table's rematch, if it has one and they are still at it. Set
-	// it when a person means to go: otherwise the next game waits for them.
+	// it when a person means to go: otherwise the next game waits for them. A removal by
+	// the admin always does, and bars a user from the rematches even if they have left.
 	AlsoRematch bool `protobuf:"varint,3,opt,name=also_rematch,json=alsoRematch,proto3" json:"also_rematch,omitempty"`
 }
 

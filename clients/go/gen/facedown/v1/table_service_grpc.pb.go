@@ -28,20 +28,21 @@ type TableServiceClient interface {
 	// REMOVED_FROM_TABLE, at its rematches too; one who left a lobby may come back.
 	JoinTable(ctx context.Context, in *JoinTableRequest, opts ...grpc.CallOption) (*JoinTableResponse, error)
 	// Lists lobbies that anyone may join, fewest free seats first: those with
-	// ADMISSION_LISTED, a free seat, and a change in the last ten minutes. It may be 2 s
-	// behind. Needs no token.
+	// ADMISSION_LISTED, a free seat, and a change or a player online in the last ten
+	// minutes. It may be 2 s behind. Needs no token.
 	ListOpenTables(ctx context.Context, in *ListOpenTablesRequest, opts ...grpc.CallOption) (*ListOpenTablesResponse, error)
 	// Seats the caller with strangers who asked for equal settings, in a new lobby if
 	// none has room. The table has no host, and starts by itself. Needs what
 	// CreateTable needs, and counts as a creation when it opens a lobby. A user who is
-	// already waiting there gets the same seat.
+	// already waiting there gets the same seat. Someone who goes away while they wait
+	// loses their seat.
 	QuickMatch(ctx context.Context, in *QuickMatchRequest, opts ...grpc.CallOption) (*QuickMatchResponse, error)
 	// Lists tables, newest first. Admin only. A table that exists throughout comes
 	// once in a series of pages.
 	ListTables(ctx context.Context, in *ListTablesRequest, opts ...grpc.CallOption) (*ListTablesResponse, error)
 	// Gives a further token for a person's seat, as for a new device. A user gets one
 	// for their own seat; naming a seat is admin only, since a token shows the hand. A
-	// seat's latest 8 tokens work.
+	// seat's latest 8 tokens work. Issuing and revoking reach the table's rematches too.
 	IssueToken(ctx context.Context, in *IssueTokenRequest, opts ...grpc.CallOption) (*IssueTokenResponse, error)
 	// Changes the settings that update_mask names. Host only. In the lobby anything but
 	// the rig may change, the game too (or WRONG_PLAYER_COUNT, if the players no longer
@@ -90,10 +91,10 @@ type TableServiceClient interface {
 	GetReplay(ctx context.Context, in *GetReplayRequest, opts ...grpc.CallOption) (*GetReplayResponse, error)
 	// Opens a new lobby with a finished table's settings, less the rig, and all who
 	// have not left, added bots included. Every token that works here at that
-	// moment, a spectator's too, works there until revoked there. However many ask,
+	// moment, a spectator's too, works there until it is revoked. However many ask,
 	// there is one rematch, and a later call is judged by the new table. It drops
-	// start_when_full and bots_after, and after a QuickMatch the caller hosts it.
-	// Players and the host only.
+	// start_when_full and bots_after. After a QuickMatch the caller hosts it, and it
+	// drops the labels too, since it is no game of that pool. Players and the host only.
 	Rematch(ctx context.Context, in *RematchRequest, opts ...grpc.CallOption) (*RematchResponse, error)
 	// Erases a table and its history, and ends its streams. Host only. A repeat
 	// gets TABLE_NOT_FOUND.
@@ -356,20 +357,21 @@ type TableServiceServer interface {
 	// REMOVED_FROM_TABLE, at its rematches too; one who left a lobby may come back.
 	JoinTable(context.Context, *JoinTableRequest) (*JoinTableResponse, error)
 	// Lists lobbies that anyone may join, fewest free seats first: those with
-	// ADMISSION_LISTED, a free seat, and a change in the last ten minutes. It may be 2 s
-	// behind. Needs no token.
+	// ADMISSION_LISTED, a free seat, and a change or a player online in the last ten
+	// minutes. It may be 2 s behind. Needs no token.
 	ListOpenTables(context.Context, *ListOpenTablesRequest) (*ListOpenTablesResponse, error)
 	// Seats the caller with strangers who asked for equal settings, in a new lobby if
 	// none has room. The table has no host, and starts by itself. Needs what
 	// CreateTable needs, and counts as a creation when it opens a lobby. A user who is
-	// already waiting there gets the same seat.
+	// already waiting there gets the same seat. Someone who goes away while they wait
+	// loses their seat.
 	QuickMatch(context.Context, *QuickMatchRequest) (*QuickMatchResponse, error)
 	// Lists tables, newest first. Admin only. A table that exists throughout comes
 	// once in a series of pages.
 	ListTables(context.Context, *ListTablesRequest) (*ListTablesResponse, error)
 	// Gives a further token for a person's seat, as for a new device. A user gets one
 	// for their own seat; naming a seat is admin only, since a token shows the hand. A
-	// seat's latest 8 tokens work.
+	// seat's latest 8 tokens work. Issuing and revoking reach the table's rematches too.
 	IssueToken(context.Context, *IssueTokenRequest) (*IssueTokenResponse, error)
 	// Changes the settings that update_mask names. Host only. In the lobby anything but
 	// the rig may change, the game too (or WRONG_PLAYER_COUNT, if the players no longer
@@ -418,10 +420,10 @@ type TableServiceServer interface {
 	GetReplay(context.Context, *GetReplayRequest) (*GetReplayResponse, error)
 	// Opens a new lobby with a finished table's settings, less the rig, and all who
 	// have not left, added bots included. Every token that works here at that
-	// moment, a spectator's too, works there until revoked there. However many ask,
+	// moment, a spectator's too, works there until it is revoked. However many ask,
 	// there is one rematch, and a later call is judged by the new table. It drops
-	// start_when_full and bots_after, and after a QuickMatch the caller hosts it.
-	// Players and the host only.
+	// start_when_full and bots_after. After a QuickMatch the caller hosts it, and it
+	// drops the labels too, since it is no game of that pool. Players and the host only.
 	Rematch(context.Context, *RematchRequest) (*RematchResponse, error)
 	// Erases a table and its history, and ends its streams. Host only. A repeat
 	// gets TABLE_NOT_FOUND.

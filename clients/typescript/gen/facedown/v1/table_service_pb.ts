@@ -552,7 +552,9 @@ export type UpdatePlayerRequest = Message<"facedown.v1.UpdatePlayerRequest"> & {
   seat?: number | undefined;
 
   /**
-   * Host only. It carries over to a rematch.
+   * Host only. It carries over to a rematch. Nobody unmutes themselves, and only the admin
+   * undoes the admin's. One who is muted cannot change their name or data either, and answers
+   * a game's text question with one of its choices.
    *
    * @generated from field: optional bool muted = 5;
    */
@@ -560,8 +562,9 @@ export type UpdatePlayerRequest = Message<"facedown.v1.UpdatePlayerRequest"> & {
 
   /**
    * Makes this person the host. The host may hand the role on. A player may take
-   * it from a host who has a seat and is away; otherwise they get HOST_ONLY. A host
-   * without a seat who hands it on loses their token.
+   * it from a host who is away, with or without a seat, but never from the admin;
+   * otherwise they get HOST_ONLY. A host without a seat who hands it on loses their
+   * token, and one from whom it is taken goes on as a spectator, if the table takes any.
    *
    * @generated from field: bool make_host = 6;
    */
@@ -615,7 +618,8 @@ export type LeaveTableRequest = Message<"facedown.v1.LeaveTableRequest"> & {
 
   /**
    * Does the same at the table's rematch, if it has one and they are still at it. Set
-   * it when a person means to go: otherwise the next game waits for them.
+   * it when a person means to go: otherwise the next game waits for them. A removal by
+   * the admin always does, and bars a user from the rematches even if they have left.
    *
    * @generated from field: bool also_rematch = 3;
    */
@@ -1384,10 +1388,11 @@ export const ExpireDeadlineResponseSchema: GenMessage<ExpireDeadlineResponse> = 
  * its language. It never revives a revoked token. It must be a random UUID
  * (version 4), and kept as secret as the token that it can fetch again.
  * With an admin key it may be any 1 to 128 visible ASCII characters, and counts
- * for that "facedown-as" alone.
+ * for that "facedown-as" alone, at one table or with one quick match's settings.
  *
- * A language ("en", "zh-Hant", "zh-Hans"; any other BCP 47 tag falls to the
- * nearest of these) fills the text fields of a reply. Without it they are empty.
+ * A language, which is any BCP 47 tag, fills the text fields of a reply: from the nearest
+ * one that the server or the game has, and failing that in English. Without it they are
+ * empty.
  *
  * @generated from service facedown.v1.TableService
  */
@@ -1428,8 +1433,8 @@ export const TableService: GenService<{
   },
   /**
    * Lists lobbies that anyone may join, fewest free seats first: those with
-   * ADMISSION_LISTED, a free seat, and a change in the last ten minutes. It may be 2 s
-   * behind. Needs no token.
+   * ADMISSION_LISTED, a free seat, and a change or a player online in the last ten
+   * minutes. It may be 2 s behind. Needs no token.
    *
    * @generated from rpc facedown.v1.TableService.ListOpenTables
    */
@@ -1442,7 +1447,8 @@ export const TableService: GenService<{
    * Seats the caller with strangers who asked for equal settings, in a new lobby if
    * none has room. The table has no host, and starts by itself. Needs what
    * CreateTable needs, and counts as a creation when it opens a lobby. A user who is
-   * already waiting there gets the same seat.
+   * already waiting there gets the same seat. Someone who goes away while they wait
+   * loses their seat.
    *
    * @generated from rpc facedown.v1.TableService.QuickMatch
    */
@@ -1465,7 +1471,7 @@ export const TableService: GenService<{
   /**
    * Gives a further token for a person's seat, as for a new device. A user gets one
    * for their own seat; naming a seat is admin only, since a token shows the hand. A
-   * seat's latest 8 tokens work.
+   * seat's latest 8 tokens work. Issuing and revoking reach the table's rematches too.
    *
    * @generated from rpc facedown.v1.TableService.IssueToken
    */
@@ -1626,10 +1632,10 @@ export const TableService: GenService<{
   /**
    * Opens a new lobby with a finished table's settings, less the rig, and all who
    * have not left, added bots included. Every token that works here at that
-   * moment, a spectator's too, works there until revoked there. However many ask,
+   * moment, a spectator's too, works there until it is revoked. However many ask,
    * there is one rematch, and a later call is judged by the new table. It drops
-   * start_when_full and bots_after, and after a QuickMatch the caller hosts it.
-   * Players and the host only.
+   * start_when_full and bots_after. After a QuickMatch the caller hosts it, and it
+   * drops the labels too, since it is no game of that pool. Players and the host only.
    *
    * @generated from rpc facedown.v1.TableService.Rematch
    */

@@ -14,24 +14,29 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file facedown/v1/webhook.proto.
  */
 export const file_facedown_v1_webhook: GenFile = /*@__PURE__*/
-  fileDesc("ChlmYWNlZG93bi92MS93ZWJob29rLnByb3RvEgtmYWNlZG93bi52MSKTAwoHV2ViaG9vaxIMCgR0eXBlGAEgASgJEi0KCXRpbWVzdGFtcBgCIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXASJwoEZGF0YRgDIAEoCzIZLmZhY2Vkb3duLnYxLldlYmhvb2suRGF0YRqJAQoERGF0YRIoCgZyZWNvcmQYASABKAsyGC5mYWNlZG93bi52MS5UYWJsZVJlY29yZBInCgZldmVudHMYAiADKAsyFy5mYWNlZG93bi52MS5UYWJsZUV2ZW50Ei4KCHdoaXNwZXJzGAMgAygLMhwuZmFjZWRvd24udjEuV2ViaG9vay5XaGlzcGVyGpUBCgdXaGlzcGVyEhEKCXBsYXllcl9pZBgBIAEoCRIPCgd1c2VyX2lkGAIgASgJEicKBmV2ZW50cxgDIAMoCzIXLmZhY2Vkb3duLnYxLlRhYmxlRXZlbnQSJwoIZGVjaXNpb24YBCABKAsyFS5mYWNlZG93bi52MS5EZWNpc2lvbhIUCgxwcml2YXRlX3RleHQYBSADKAlCO1ABWiNmYWNlZG93bi9nZW4vZmFjZWRvd24vdjE7ZmFjZWRvd252MaICA0ZETqoCC0ZhY2Vkb3duLlYxYgZwcm90bzM", [file_facedown_v1_table, file_google_protobuf_timestamp]);
+  fileDesc("ChlmYWNlZG93bi92MS93ZWJob29rLnByb3RvEgtmYWNlZG93bi52MSK5AwoHV2ViaG9vaxIMCgR0eXBlGAEgASgJEi0KCXRpbWVzdGFtcBgCIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXASJwoEZGF0YRgDIAEoCzIZLmZhY2Vkb3duLnYxLldlYmhvb2suRGF0YRqvAQoERGF0YRIoCgZyZWNvcmQYASABKAsyGC5mYWNlZG93bi52MS5UYWJsZVJlY29yZBInCgZldmVudHMYAiADKAsyFy5mYWNlZG93bi52MS5UYWJsZUV2ZW50Ei4KCHdoaXNwZXJzGAMgAygLMhwuZmFjZWRvd24udjEuV2ViaG9vay5XaGlzcGVyEhYKCXRydW5jYXRlZBgEIAEoCEgAiAEBQgwKCl90cnVuY2F0ZWQalQEKB1doaXNwZXISEQoJcGxheWVyX2lkGAEgASgJEg8KB3VzZXJfaWQYAiABKAkSJwoGZXZlbnRzGAMgAygLMhcuZmFjZWRvd24udjEuVGFibGVFdmVudBInCghkZWNpc2lvbhgEIAEoCzIVLmZhY2Vkb3duLnYxLkRlY2lzaW9uEhQKDHByaXZhdGVfdGV4dBgFIAMoCUI7UAFaI2ZhY2Vkb3duL2dlbi9mYWNlZG93bi92MTtmYWNlZG93bnYxogIDRkROqgILRmFjZWRvd24uVjFiBnByb3RvMw", [file_facedown_v1_table, file_google_protobuf_timestamp]);
 
 /**
  * What the server posts, as JSON, to the operator's --webhook-url, for each table that
  * has Settings.webhooks. It is signed as Standard Webhooks describes.
  *
- * It follows a table as a watch does: one post at a time, each with the table as it is
- * now and the events since the last post that got a 2xx. So a slow receiver gets fewer
- * posts and misses no event. A post never splits a version. It holds at most 50 and stops
- * at the game's end, so its record can be ahead of its events. It may repeat events: skip
- * those at or below the version of the last event that you have handled. Handle "table.finished" and
- * "table.deleted" once per webhook-id, whatever their version: a failover that loses
- * writes can use a version again, under a new webhook-id.
+ * It follows a table as a watch does: one post at a time, each with the table as it is now
+ * and the events since the last post that got a 2xx. So a slow receiver gets fewer posts
+ * and misses no event. A post never splits a version's public events. It holds at most 50
+ * versions, stops before it would pass 64 KiB unless it has only one, and stops at the
+ * game's end, so its record can be ahead of its events. It may repeat events: skip those at
+ * or below the version of the last event that you have handled. A player's whispers go by
+ * version and index, since a version can gain private events, and a post with such news
+ * has a webhook-id of its own. Handle "table.finished" and "table.deleted" once per
+ * webhook-id, whatever their version: a failover that loses writes can use a version again,
+ * under a new webhook-id.
  *
  * Any answer but a 2xx within 10 s is tried again: first within 2 s, then at waits that
- * double, up to an hour. Another replica takes over a dead one's post within 20 s. What
- * is owed is kept for 7 days, even if the table is deleted or its time is up. Expiry is
- * not announced.
+ * double, up to an hour. A Retry-After of up to an hour is honored. After a 413 half of it
+ * is posted at once, and the table's later posts keep to that size. A single version that
+ * is still refused goes `truncated`, so the result always arrives. Another replica takes
+ * over a dead one's post within 20 s. What is owed is kept for 7 days, even if the table is
+ * deleted or its time is up. Expiry is not announced.
  *
  * @generated from message facedown.v1.Webhook
  */
@@ -84,6 +89,13 @@ export type Webhook_Data = Message<"facedown.v1.Webhook.Data"> & {
    * @generated from field: repeated facedown.v1.Webhook.Whisper whispers = 3;
    */
   whispers: Webhook_Whisper[];
+
+  /**
+   * Its events and whispers were too large for the receiver: ListEvents has them.
+   *
+   * @generated from field: optional bool truncated = 4;
+   */
+  truncated?: boolean | undefined;
 };
 
 /**
