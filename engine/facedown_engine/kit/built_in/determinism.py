@@ -8,6 +8,7 @@ from facedown_engine.contract import Game
 from facedown_engine.errors import CheckFailed
 from facedown_engine.kit.built_in.trials import Trial, require, trials
 from facedown_engine.kit.processes import in_another_process
+from facedown_engine.plugin.importing import PACKAGE
 from facedown_engine.plugin.loading import module_of
 from facedown_engine.randomness import Rng
 
@@ -52,5 +53,6 @@ def _address(game: Game[Any]) -> tuple[str, str]:
         names = getattr(module, "__dict__", {})
         for name, value in names.items():
             if value is game and module_name != "__main__":
-                return module_name if names.get("__spec__") else names.get("__file__", module_name), name
+                importable = names.get("__spec__") and not PACKAGE.match(module_name)
+                return module_name if importable else names.get("__file__", module_name), name
     raise CheckFailed(f"Another process must import {game.id}: declare it at the top level of a module.")
