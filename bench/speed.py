@@ -30,7 +30,6 @@ PEER, GRPC, REST, CONNECT, FLOOR = "boardgame.io", "gRPC", "REST with SSE", "Con
 SOCKET, JSON_SOCKET = "Socket, binary", "Socket, JSON"
 PROXIED, SCATTERED = f"{SOCKET}, eight replicas through nginx", f"{SOCKET}, eight replicas, scattered"
 ONE_OF_EIGHT = f"{SOCKET}, one replica through nginx, 6 tables"
-BUSY_EIGHT = f"{PROXIED}, 400 tables"
 PEERS = f"{PEER}, eight processes"
 ROWS = {
     PEER: Row(Load(wire="peer", warm_up=4)),  # Its compiler needs the time.
@@ -47,7 +46,6 @@ ROWS = {
     f"{CONNECT}, text": Row(Load(wire="connect", language="en")),
     PROXIED: Row(Load(wire="socket", placing="by proxy"), replicas=8),
     ONE_OF_EIGHT: Row(Load(wire="socket", placing="by proxy", tables=6)),
-    BUSY_EIGHT: Row(Load(wire="socket", placing="by proxy", tables=400), replicas=8),
     SCATTERED: Row(Load(wire="socket", placing="by seat"), replicas=8),
     PEERS: Row(Load(wire="peer", placing="by table", warm_up=4), replicas=8),
     f"{GRPC}, White Rose for ten": Row(Load(wire="grpc", game="white_rose", players=10)),
@@ -67,7 +65,7 @@ RATIOS = [
     *((f"{row}, text", row) for row in (SOCKET, REST, GRPC, CONNECT)),
     (f"{SOCKET}, text and scene", f"{SOCKET}, text"),
     *((row, base) for row in (PROXIED, SCATTERED) for base in (SOCKET, PEER, PEERS)),
-    *((row, SOCKET) for row in (ONE_OF_EIGHT, BUSY_EIGHT)),
+    (ONE_OF_EIGHT, SOCKET),
 ]
 """Each is taken within a round, since the machine's own speed drifts."""
 

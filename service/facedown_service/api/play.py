@@ -33,6 +33,7 @@ async def act(context: Context, caller: Caller, request: api.ActRequest) -> Asse
     entry = rendering.entry or await answers.find_original(context.repository, table, viewer.seat, request)
     duplicate = _DUPLICATE.empty if rendering.entry else _DUPLICATE.of(api.ActResponse(duplicate=True))
     view, events = rendering.view(viewer, language), rendering.events([entry], viewer.seat, language)
+    rendering.clear()
     return Assembled((view, events, duplicate))
 
 

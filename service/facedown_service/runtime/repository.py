@@ -165,7 +165,9 @@ class Repository:
 
     def adopt(self, change: Change, earlier: Table) -> Rendering:
         """Another replica's commit, as its notification brought it."""
-        return Rendering(self._unpack(change.record, earlier), unpack_entry(change.entry))
+        rendering = Rendering(self._unpack(change.record, earlier), unpack_entry(change.entry))
+        rendering.unpack_public(change.rendered)
+        return rendering
 
     def cached(self, table_id: str) -> Table | None:
         """It may be out of date."""
@@ -272,7 +274,9 @@ class Repository:
 
     async def _commit(self, draft: Draft, request_id: RequestId | None) -> Rendering | None:
         entry = draft.seal()
-        write = write_of(draft, entry, self._keep_finished_ms)
+        rendering = Rendering(draft.table, entry)
+        rendered = rendering.pack_public() if entry and self._store.shares_changes(draft.table.id) else b""
+        write = write_of(draft, entry, self._keep_finished_ms, rendered)
         writes = [write, write_of(draft.rematch, draft.rematch.seal())] if draft.rematch else [write]
         receipt = request_id.receipt(write.table_id) if request_id else None
         if entry and entry.hidden and not receipt:
@@ -290,7 +294,6 @@ class Repository:
             most = next(effect.most for effect in write.effects if isinstance(effect, AdmitSpectator))
             raise ApiError(Reason.LIMIT_REACHED, f"A table takes {most} spectators.")
 
-        rendering = Rendering(draft.table, entry)
         if draft.erased:
             self._cache.drop(write.table_id)
             if draft.base.delete_when_over:  # An erased user's typed answer must go with it.

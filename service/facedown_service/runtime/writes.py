@@ -16,7 +16,9 @@ _ROUNDING_MS = 30_000
 """Index rows outlive their table by up to this, so that most moves need not renew them."""
 
 
-def write_of(draft: Draft, entry: Entry | None, keep_finished_ms: int = KEPT_FOR_MS) -> Write:
+def write_of(
+    draft: Draft, entry: Entry | None, keep_finished_ms: int = KEPT_FOR_MS, rendered: bytes = b""
+) -> Write:
     base, table = draft.base, draft.table
     expected = base.revision or None
     if draft.erased:
@@ -28,7 +30,7 @@ def write_of(draft: Draft, entry: Entry | None, keep_finished_ms: int = KEPT_FOR
         draft.effects.append(RewriteLog({e.version: pack_entry(b"", e) for e in draft.rewritten}))
     if entry.hidden:
         expires_at = _expiry(table, table.changed_at, keep_finished_ms)
-        version = Version(None, table.revision, record, logged, expires_at)
+        version = Version(None, table.revision, record, logged, expires_at, rendered)
         webhooks = table.settings.webhooks
         if (entry.events or entry.news_for) and webhooks.whispers and not webhooks.results_only:
             draft.effects += _owe_webhook(draft, table, reindex=True)
@@ -56,7 +58,7 @@ def write_of(draft: Draft, entry: Entry | None, keep_finished_ms: int = KEPT_FOR
         finishes = table.status == TABLE_STATUS_FINISHED != base.status
         if finishes or not table.settings.webhooks.results_only:
             effects += _owe_webhook(draft, table, reindex=reindex)
-    version = Version(table.version, table.revision, record, logged, expires_at)
+    version = Version(table.version, table.revision, record, logged, expires_at, rendered)
     return Write(table.id, expected, table.join_code, draft.due_at, version, tuple(effects))
 
 

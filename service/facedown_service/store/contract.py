@@ -71,6 +71,8 @@ class Version(Struct, frozen=True):
     """Joins the log as entry `number`. It starts with the revision."""
     expires_at: int
     """For all that belongs to the table: record, log, join code, standings and presence."""
+    rendered: bytes = b""
+    """It is not stored, but goes with the notification."""
 
 
 class Receipt(Struct, frozen=True):
@@ -149,6 +151,7 @@ class Change(Struct, frozen=True, gc=False):
     """The revision before."""
     record: bytes
     entry: bytes
+    rendered: bytes
 
 
 Waker = Callable[[str, bytes, Change | None], None]
@@ -244,6 +247,10 @@ class Store(ABC):
 
     @abstractmethod
     def unsubscribe(self, table_id: str) -> None: ...
+
+    @abstractmethod
+    def shares_changes(self, table_id: str) -> bool:
+        """Whether the last commit that this replica heard of there went, whole, to other replicas."""
 
     @abstractmethod
     async def renew_leases(

@@ -3,11 +3,12 @@
 from collections.abc import Sequence
 from typing import Any
 
-from msgspec import Struct, structs
+from msgspec import Struct, msgpack, structs
 
 from facedown.v1 import table_pb2
 from facedown.v1 import table_service_pb2 as api
 from facedown_engine import SPECTATOR, Choice, SeatNumber
+from facedown_service import __version__
 from facedown_service.table.callers import Caller
 from facedown_service.table.model import Decision, Entry, Table
 from facedown_service.table.permissions import ONLOOKER, Viewer, member
@@ -19,6 +20,9 @@ from facedown_service.views.talk import with_talk
 # A watch's message and the reply to an Act have these two fields in common, names and numbers alike.
 _VIEW = Fields(api.WatchTableResponse, "view")
 EVENTS = Fields(api.WatchTableResponse, "events")
+
+_RELEASE = f"{__version__}\n".encode()
+_decode_public = msgpack.Decoder(tuple[bytes, bytes, bytes | None, bytes]).decode
 
 
 class _Public(Struct, gc=False):
@@ -82,8 +86,26 @@ class Rendering:
             told = self._events[reader, language] = self._build_events(entries, reader, language)
         return told
 
+    def pack_public(self) -> bytes:
+        """What all viewers have in common without text, so that other replicas need not build it again."""
+        assert self.entry
+        public = self._build_public("")
+        roster, progress = public.table.inner
+        told = self.events([self.entry], SPECTATOR, "")
+        board = public.board.binary if public.board else None
+        return _RELEASE + msgpack.encode((roster.binary, progress.binary, board, told.binary))
+
+    def unpack_public(self, packed: bytes) -> None:
+        """It takes nothing from another release, which may divide a view into other parts."""
+        if not packed.startswith(_RELEASE):
+            return
+        roster, progress, board, told = _decode_public(packed[len(_RELEASE) :])
+        board_part = None if board is None else Part(view_parts.fields_of(self.table.game).board, board)
+        self._public[""] = self._without_text(view_parts.table_part_from(roster, progress), board_part)
+        self._events[SPECTATOR, ""] = Part(EVENTS, told)
+
     def clear(self) -> None:
-        """Drops what was built. Once every watcher has had it, it is only weight."""
+        """Drops what was built, once every watcher has had it. It is freed fastest while it is fresh."""
         for built in (self._public, self._views, self._events):
             built.clear()
 
@@ -132,13 +154,8 @@ class Rendering:
     def _build_public(self, language: str) -> _Public:
         table, narrator = self.table, narrator_for(self.table.game, language)
         if narrator is None:
-            public = _Public(
-                table=view_parts.table_part(table),
-                text=view_parts.PUBLIC_TEXT.empty,
-                board=view_parts.board(table.match) if table.match else None,
-                game=view_parts.fields_of(table.game).view,
-                decisions={decision.seat: decision for decision in table.unanswered},
-            )
+            board = view_parts.board(table.match) if table.match else None
+            public = self._without_text(view_parts.table_part(table), board)
         else:
             plain, names = self._public.get("") or self._build_public(""), table.names
             shown = plain.table.binary + (plain.game.made_of(plain.board).binary if plain.board else b"")
@@ -146,3 +163,8 @@ class Rendering:
             public = structs.replace(plain, text=text, narrator=narrator, names=names)
         self._public[language] = public
         return public
+
+    def _without_text(self, table: Part, board: Part | None) -> _Public:
+        game = view_parts.fields_of(self.table.game).view
+        decisions = {decision.seat: decision for decision in self.table.unanswered}
+        return _Public(table, view_parts.PUBLIC_TEXT.empty, board, game, decisions)

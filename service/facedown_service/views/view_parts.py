@@ -84,6 +84,11 @@ def table_part(table: Table) -> Part:
     return _TABLE.made_of(roster, _PROGRESS.of(progress))
 
 
+def table_part_from(roster: bytes, progress: bytes) -> Part:
+    """From the two parts of `table_part`, as another replica built them."""
+    return _TABLE.made_of(_roster_from(roster), Part(_PROGRESS, progress))
+
+
 def board(match: Match) -> Part:
     serialized = match.game.board(match.state).SerializeToString(deterministic=True)
     return fields_of(match.game).board.holding([serialized])
@@ -215,6 +220,12 @@ def _roster(
     roster.settings.MergeFromString(settings)
     roster.players.extend(player_message(player, seat, host_id) for seat, player in enumerate(players, 1))
     return Part(_ROSTER, roster.SerializeToString(deterministic=True))
+
+
+@bounded_cache(REMEMBERED, _size)
+def _roster_from(serialized: bytes) -> Part:
+    """The same part each time, since a part keeps its JSON."""
+    return Part(_ROSTER, serialized)
 
 
 @bounded_cache(REMEMBERED, _size)

@@ -170,9 +170,12 @@ async def test_a_small_change_comes_with_its_notification(redis, size, comes_alo
         first = await committed(here, new_table())
         await watch(there, first)
         second = after(first)
-        version = structs.replace(second.version, record=b"\xff" * size)
+        version = structs.replace(second.version, record=b"\xff" * size, rendered=b"\0 for all")
         await woken(there, await committed(here, structs.replace(second, version=version)), version.revision)
-    change = Change(first.version.revision, version.record, version.entry)
+        assert there.shares_changes(first.table_id) == comes_along
+        there.unsubscribe(first.table_id)
+        assert not there.shares_changes(first.table_id)
+    change = Change(first.version.revision, version.record, version.entry, version.rendered)
     assert there.changes[-1] == (change if comes_along else None)
 
 
@@ -182,4 +185,5 @@ async def test_no_change_comes_back_to_a_replica_that_listens_alone(redis):
         await watch(here, first)
         second = await committed(here, after(first))
         await woken(here, second, second.version.revision)
+        assert not here.shares_changes(first.table_id)
     assert here.changes[-1] is None

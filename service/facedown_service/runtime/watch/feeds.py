@@ -189,7 +189,8 @@ class Feeds:
             return
         if change and feed.head and feed.is_at(change.replaced):
             with suppress(ApiError, GameUnavailable):  # A read will meet it again, and tell the watchers.
-                self.committed(self._repository.adopt(change, feed.head.table))
+                self.committed(rendering := self._repository.adopt(change, feed.head.table))
+                rendering.clear()
                 return
         self._fall_behind(feed)
 

@@ -44,6 +44,7 @@ def _arguments(write: Write, version: Version) -> list[Argument]:
         version.record,
         version.entry,
         version.expires_at,
+        version.rendered,
     ]
 
 

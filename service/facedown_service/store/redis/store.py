@@ -214,6 +214,9 @@ class RedisStore(Store):
     def unsubscribe(self, table_id: str) -> None:
         self._subscriber.unsubscribe(table_id)
 
+    def shares_changes(self, table_id: str) -> bool:
+        return self._subscriber.gets_changes(table_id)
+
     async def renew_leases(
         self, replica: str, leases: Mapping[str, Mapping[str, int]], *, announce: bool = False
     ) -> Mapping[str, WatchedTable]:

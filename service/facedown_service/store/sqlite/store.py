@@ -195,6 +195,9 @@ class SqliteStore(Store):
     def unsubscribe(self, table_id: str) -> None:
         self._watched.discard(table_id)
 
+    def shares_changes(self, table_id: str) -> bool:
+        return False
+
     async def renew_leases(
         self, replica: str, leases: Mapping[str, Mapping[str, int]], *, announce: bool = False
     ) -> Mapping[str, WatchedTable]:

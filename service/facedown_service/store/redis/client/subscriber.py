@@ -4,6 +4,7 @@ Channels are sharded (SSUBSCRIBE), so on a Cluster a notification stays with the
 """
 
 import asyncio
+import struct
 from collections.abc import Callable
 from typing import Any, Protocol
 
@@ -14,7 +15,8 @@ from facedown_service.store.redis.client.link import Link
 from facedown_service.store.redis.client.topology import Placement
 from facedown_service.store.redis.client.url import Access, Address
 
-_RECORD_AT = 2 * REVISION_BYTES + 2
+_HEAD = struct.Struct(f">{REVISION_BYTES}x{REVISION_BYTES}sHH")
+"""Of a notification with a change: the new revision, the old one, and the sizes of the record and entry."""
 
 
 class Channels(Protocol):
@@ -34,13 +36,15 @@ class SubscriberLink(Link):
         self._tables: dict[bytes, str] = {}
         self._unconfirmed: set[bytes] = set()
         self._was_refused = False
+        self.with_changes: set[str] = set()
+        """The tables whose last commit came with its change."""
 
     def subscribe(self, channel: bytes, table_id: str) -> None:
         self._tables[channel] = table_id
         self._request(channel)
 
     def unsubscribe(self, channel: bytes) -> None:
-        del self._tables[channel]
+        self.with_changes.discard(self._tables.pop(channel))
         self._unconfirmed.discard(channel)
         if self._connected_at is not None:
             self._send(("SUNSUBSCRIBE", channel))
@@ -66,7 +70,7 @@ class SubscriberLink(Link):
         match reply:
             case [b"smessage", channel, message]:
                 if table_id := self._tables.get(channel):
-                    self._wake(table_id, message[:REVISION_BYTES], _change_in(message))
+                    self._notified(table_id, message)
             case [b"ssubscribe", channel, _]:
                 self._unconfirmed.discard(channel)
                 if table_id := self._tables.get(channel):
@@ -79,6 +83,14 @@ class SubscriberLink(Link):
                 self._was_refused = True
             case _:
                 super()._received(reply)
+
+    def _notified(self, table_id: str, message: bytes) -> None:
+        revision, change = message[:REVISION_BYTES], _change_in(message)
+        if change:
+            self.with_changes.add(table_id)
+        elif revision:
+            self.with_changes.discard(table_id)
+        self._wake(table_id, revision, change)
 
 
 class Subscriber:
@@ -99,6 +111,10 @@ class Subscriber:
 
     def hears(self, table_id: str) -> bool:
         return table_id in self._tables
+
+    def gets_changes(self, table_id: str) -> bool:
+        listener = self._tables.get(table_id)
+        return listener is not None and table_id in listener.with_changes
 
     def follow(self, placement: Placement, wake: Waker) -> None:
         """Keeps every subscription on the node that holds its shard."""
@@ -133,8 +149,9 @@ class Subscriber:
 
 
 def _change_in(message: bytes) -> Change | None:
-    """After the new revision come the old one, the record's length in two bytes, the record and the entry."""
-    if len(message) < _RECORD_AT:
+    if len(message) < _HEAD.size:
         return None
-    entry_at = _RECORD_AT + int.from_bytes(message[_RECORD_AT - 2 : _RECORD_AT])
-    return Change(message[REVISION_BYTES : _RECORD_AT - 2], message[_RECORD_AT:entry_at], message[entry_at:])
+    replaced, record_size, entry_size = _HEAD.unpack_from(message)
+    entry_at = _HEAD.size + record_size
+    entry_end = entry_at + entry_size
+    return Change(replaced, message[_HEAD.size : entry_at], message[entry_at:entry_end], message[entry_end:])

@@ -155,6 +155,7 @@ while arguments_taken < #ARGV do
     state = key(), log = key(), code = key(), effects = {},
     id = argument(), expected = argument(), due_at = argument(),
     number = argument(), revision = argument(), record = argument(), entry = argument(), expires_at = argument(),
+    rendered = argument() or '',
   }
   write.takes_code = not write.expected
   for i = 1, tonumber(argument()) do write.effects[i] = effects[argument()](write) end
@@ -201,7 +202,8 @@ end
 local function notification(write)
   local others_listen = call('PUBSUB', 'SHARDNUMSUB', write.state)[2] > own_subscriptions
   if not (others_listen and write.expected) or #write.record + #write.entry > 16384 then return write.revision end
-  return write.revision .. write.expected .. struct.pack('>H', #write.record) .. write.record .. write.entry
+  local sizes = struct.pack('>HH', #write.record, #write.entry)
+  return write.revision .. write.expected .. sizes .. write.record .. write.entry .. write.rendered
 end
 
 local function apply(write)
