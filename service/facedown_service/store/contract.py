@@ -72,7 +72,7 @@ class Version(Struct, frozen=True):
     expires_at: int
     """For all that belongs to the table: record, log, join code, standings and presence."""
     rendered: bytes = b""
-    """It is not stored, but goes with the notification."""
+    """It is not stored, but goes with the notification if there is room."""
 
 
 class Receipt(Struct, frozen=True):

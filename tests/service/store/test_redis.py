@@ -179,6 +179,16 @@ async def test_a_small_change_comes_with_its_notification(redis, size, comes_alo
     assert there.changes[-1] == (change if comes_along else None)
 
 
+async def test_what_was_rendered_is_left_out_where_it_would_make_a_notification_too_large(redis):
+    async with opened(redis_url=redis.url) as here, opened(redis_url=redis.url) as there:
+        first = await committed(here, new_table())
+        await watch(there, first)
+        second = after(first)
+        version = structs.replace(second.version, record=b"\xff" * 9_000, rendered=b"\xff" * 9_000)
+        await woken(there, await committed(here, structs.replace(second, version=version)), version.revision)
+    assert there.changes[-1] == Change(first.version.revision, version.record, version.entry, b"")
+
+
 async def test_no_change_comes_back_to_a_replica_that_listens_alone(redis):
     async with opened(redis_url=redis.url) as here:
         first = await committed(here, new_table())

@@ -201,9 +201,11 @@ end
 -- A small change goes with it, so that other replicas need not read it back. subscriber.py takes it apart.
 local function notification(write)
   local others_listen = call('PUBSUB', 'SHARDNUMSUB', write.state)[2] > own_subscriptions
-  if not (others_listen and write.expected) or #write.record + #write.entry > 16384 then return write.revision end
+  local room = 16384 - #write.record - #write.entry
+  if not (others_listen and write.expected) or room < 0 then return write.revision end
   local sizes = struct.pack('>HH', #write.record, #write.entry)
-  return write.revision .. write.expected .. sizes .. write.record .. write.entry .. write.rendered
+  local rendered = #write.rendered <= room and write.rendered or ''
+  return write.revision .. write.expected .. sizes .. write.record .. write.entry .. rendered
 end
 
 local function apply(write)
