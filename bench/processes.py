@@ -3,7 +3,6 @@
 import os
 import re
 import shutil
-import socket
 import subprocess
 import sys
 import tempfile
@@ -12,6 +11,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+
+from facedown_service.dev.ports import reserved_port
 
 BENCH = Path(__file__).parent
 OUR_VENV = Path(sys.prefix)
@@ -42,15 +43,9 @@ def _started(
             process.kill()
 
 
-def _free_address() -> str:
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        return f"127.0.0.1:{probe.getsockname()[1]}"
-
-
 @contextmanager
 def redis() -> Iterator[Process]:
-    port = _free_address().partition(":")[2]
-    with tempfile.TemporaryDirectory() as folder:
+    with tempfile.TemporaryDirectory() as folder, reserved_port("127.0.0.1") as port:
         settings = f"--bind 127.0.0.1 --port {port} --appendonly yes --appendfsync everysec"
         # A rewrite's child would work uncounted, and at a different point of each run.
         settings += " --auto-aof-rewrite-percentage 0"
@@ -79,27 +74,32 @@ def facedown(
 @contextmanager
 def nginx(replicas: Sequence[Process], folder: Path) -> Iterator[Process]:
     """deploy/nginx.conf, in front of these. Its access log is `folder / "log"`."""
-    addresses = _by_wire(http=_free_address(), grpc=_free_address())
+    with reserved_port("127.0.0.1") as http, reserved_port("127.0.0.1") as grpc:
+        addresses = _by_wire(http=f"127.0.0.1:{http}", grpc=f"127.0.0.1:{grpc}")
+        (folder / "nginx.conf").write_text(_nginx_conf(addresses, replicas, folder))
+        as_this_user = f"daemon off; user {folder.owner()} {folder.group()};"
+        program = shutil.which("nginx") or "/usr/sbin/nginx"
+        with subprocess.Popen(
+            [program, "-e", "stderr", "-c", folder / "nginx.conf", "-g", as_this_user]
+        ) as master:
+            try:
+                while not (folder / "nginx.pid").exists():  # It is written once the ports are bound.
+                    if master.poll() is not None:
+                        raise RuntimeError("nginx did not start.")
+                    time.sleep(0.02)
+                yield Process(master.pid, addresses)
+            finally:
+                master.terminate()  # Killed, it would leave its workers behind.
+
+
+def _nginx_conf(addresses: Mapping[str, str], replicas: Sequence[Process], folder: Path) -> str:
     conf = (BENCH.parent / "deploy/nginx.conf").read_text()
     conf = conf.replace("/tmp/", f"{folder}/").replace("/dev/stdout", f"{folder}/log")
     for port, wire in (("8080", "rest"), ("50051", "grpc")):
         servers = "".join(rf"server {replica.addresses[wire]}\1" for replica in replicas)
         conf = re.sub(rf"(?:server facedown-\d:{port}(.*;\s+))+", servers, conf)
         conf = conf.replace(f"listen {port}", f"listen {addresses[wire]}")
-    (folder / "nginx.conf").write_text(conf)
-    as_this_user = f"daemon off; user {folder.owner()} {folder.group()};"
-    program = shutil.which("nginx") or "/usr/sbin/nginx"
-    with subprocess.Popen(
-        [program, "-e", "stderr", "-c", folder / "nginx.conf", "-g", as_this_user]
-    ) as master:
-        try:
-            while not (folder / "nginx.pid").exists():  # It is written once the ports are bound.
-                if master.poll() is not None:
-                    raise RuntimeError("nginx did not start.")
-                time.sleep(0.02)
-            yield Process(master.pid, addresses)
-        finally:
-            master.terminate()  # Killed, it would leave its workers behind.
+    return conf
 
 
 def _by_wire(http: str, grpc: str) -> dict[str, str]:

@@ -14,7 +14,7 @@ from facedown_service.runtime.formats import unpack_table
 from facedown_service.store.redis.keys import TAGS
 from tests.chaos.history import GAME_FLAGS, GAMES
 from tests.chaos.wires import SentinelWire, Wire
-from tests.support.redis import HOST, _reserve_port, redis_cluster, redis_sentinel, wait_until
+from tests.support.redis import HOST, redis_cluster, redis_sentinel, wait_until
 from tests.support.servers import serve
 from tests.support.webhooks import ADMIN_KEY, SECRET_TEXT
 
@@ -31,8 +31,7 @@ class Replica:
         self._skew.touch()
         self.skew_clock(0)
         skewed = {"PYTHONPATH": str(Path(__file__).with_name("skewed")), "CLOCK_SKEW": str(self._skew)}
-        ports = "--grpc-port", _reserve_port(stack), "--http-port", _reserve_port(stack)
-        server = serve("--sandbox", "--redis", redis_url, *ports, *flags, env=skewed | env)
+        server = serve("--sandbox", "--redis", redis_url, *flags, env=skewed | env)
         self.server = stack.enter_context(server)
 
     def skew_clock(self, seconds):

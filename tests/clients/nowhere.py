@@ -1,5 +1,5 @@
 import socket
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 
 
 @contextmanager
@@ -10,10 +10,3 @@ def dead_address(*, silent=False):
         if silent:
             held.listen()
         yield f"127.0.0.1:{held.getsockname()[1]}"
-
-
-def free_ports(count):
-    """For a program that must be told its port before it starts."""
-    with ExitStack() as held:
-        servers = [held.enter_context(socket.create_server(("127.0.0.1", 0))) for _ in range(count)]
-        return [str(server.getsockname()[1]) for server in servers]

@@ -5,12 +5,12 @@ import re
 import pytest
 
 from tests.clients.guides import follow
-from tests.clients.nowhere import free_ports
+from tests.support.ports import reserved_ports
 
 
 @pytest.mark.toolchain
 def test_the_guide_does_what_it_says(tmp_path):
-    http, grpc, webhooks = free_ports(3)
+    http, grpc, webhooks = map(str, reserved_ports(3))
     printed = follow(
         "docs/backend.md",
         {

@@ -7,7 +7,7 @@ import sys
 import pytest
 
 from tests.clients.guides import blocks, follow
-from tests.clients.nowhere import free_ports
+from tests.support.ports import reserved_ports
 from tests.support.servers import clean_environment, serve
 from tests.support.tools import FACEDOWN, run
 
@@ -63,7 +63,7 @@ def test_the_frontend_guide(release):
 
 
 def test_the_backend_guide_and_its_webhook_receiver(release, tmp_path):
-    http, grpc, webhooks = free_ports(3)
+    http, grpc, webhooks = map(str, reserved_ports(3))
     printed = follow(
         release / "docs/backend.md",
         {

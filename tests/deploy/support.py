@@ -4,7 +4,7 @@ import socket
 import subprocess
 import tempfile
 import time
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import httpx
@@ -12,6 +12,7 @@ import yaml
 
 from facedown.criminaldance.v1 import criminal_dance_pb2
 from facedown.v1 import table_pb2, table_service_pb2
+from tests.support.ports import reserved_ports
 from tests.support.servers import clean_environment
 from tests.support.tools import ROOT, need, run
 
@@ -28,12 +29,6 @@ def render(*flags):
     """The chart's objects, by "Kind/name"."""
     objects = filter(None, yaml.safe_load_all(run(need("helm"), "template", "facedown", CHART, *flags)))
     return {f"{each['kind']}/{each['metadata']['name']}": each for each in objects}
-
-
-def free_ports(count):
-    with ExitStack() as stack:
-        listeners = [stack.enter_context(socket.create_server(("127.0.0.1", 0))) for _ in range(count)]
-        return [listener.getsockname()[1] for listener in listeners]
 
 
 def answers(url, **options):
@@ -73,7 +68,7 @@ def _is(ready):
 @contextmanager
 def facedown(*command, env, probe="/readyz", verify=None):
     """A server whose only change from the command given is that it listens on free loopback ports."""
-    http, grpc = free_ports(2)
+    http, grpc = reserved_ports(2)
     url = f"{'https' if verify else 'http'}://127.0.0.1:{http}"
     ports = "--host=127.0.0.1", f"--http-port={http}", f"--grpc-port={grpc}"
     with running(*command, *ports, env=env, ready=answers(url + probe, verify=verify or False)) as server:
@@ -84,7 +79,7 @@ def facedown(*command, env, probe="/readyz", verify=None):
 @contextmanager
 def redis(*command, folder):
     """Gives its port. The command is run as given, but for its address and its folder."""
-    (port,) = free_ports(1)
+    (port,) = reserved_ports(1)
     here = "--bind", "127.0.0.1", "--port", port
     arguments = [folder if argument == "/data" else argument for argument in command[1:]]
     with running(need(command[0]), *arguments, *here, ready=listens(port)):

@@ -7,7 +7,8 @@ from functools import partial
 import pytest
 import trustme
 
-from tests.deploy.support import CHART, EVERYTHING, answers, free_ports, render, running
+from tests.deploy.support import CHART, EVERYTHING, answers, render, running
+from tests.support.ports import reserved_ports
 from tests.support.tools import need, run
 
 pytestmark = [pytest.mark.toolchain, pytest.mark.timeout(600)]
@@ -25,7 +26,7 @@ GROUPS = {
 def cluster(tmp_path_factory):
     """A folder with a kubeconfig whose namespace enforces the "restricted" Pod Security Standard."""
     folder = tmp_path_factory.mktemp("cluster")
-    etcd_port, peer_port, port = free_ports(3)
+    etcd_port, peer_port, port = reserved_ports(3)
     etcd, peer, url = (
         f"http://127.0.0.1:{etcd_port}",
         f"http://127.0.0.1:{peer_port}",

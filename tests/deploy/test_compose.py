@@ -8,7 +8,8 @@ import pytest
 
 from facedown.v1.table_service_pb2 import ListGamesRequest, SayRequest, WatchTableRequest
 from facedown_service.base.config import Config
-from tests.deploy.support import DEPLOY, NEW_TABLE, facedown, free_ports, listens, redis, running
+from tests.deploy.support import DEPLOY, NEW_TABLE, facedown, listens, redis, running
+from tests.support.ports import reserved_ports
 from tests.support.servers import clean_environment
 from tests.support.tools import FACEDOWN, need, run
 from tests.support.transports import TRANSPORTS, Refused, http_client
@@ -48,7 +49,7 @@ def proxy(services, tmp_path):
             run(need(check[0]), *check[1:], script.replace("127.0.0.1:8080", address), env={})
             conf = conf.replace(f"{name}:8080", address).replace(f"{name}:50051", replica.grpc)
             replicas.append(replica)
-        http, grpc = free_ports(2)
+        http, grpc = reserved_ports(2)
         for published, port in zip(services["proxy"]["ports"], (http, grpc), strict=True):
             conf = conf.replace(f"listen {published['target']}", f"listen 127.0.0.1:{port}")
         (tmp_path / "nginx.conf").write_text(conf)

@@ -4,7 +4,6 @@ Each is a context manager that gives a `.url` for the store, and takes `password
 `program="valkey-server"` and further settings such as `maxmemory_policy="allkeys-lru"`.
 """
 
-import socket
 import subprocess
 import tempfile
 import time
@@ -17,6 +16,7 @@ from redis.backoff import NoBackoff
 from redis.crc import key_slot
 from redis.retry import Retry
 
+from facedown_service.dev.ports import reserved_port
 from facedown_service.store.redis.keys import TAGS
 from tests.support.tls import Certificate
 from tests.support.tools import need
@@ -36,17 +36,6 @@ def wait_until(condition, what):
     raise TimeoutError(f"Gave up waiting until {what}")
 
 
-def _reserve_port(stack):
-    """A port that nothing else is given while a server is down. A listener with SO_REUSEADDR may take it."""
-    holder = stack.enter_context(socket.socket())
-    holder.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
-    holder.bind((HOST, 0))
-    port = holder.getsockname()[1]
-    if not Path("/proc/net").exists():  # Only Linux lets two sockets share the very same address.
-        holder.close()
-    return port
-
-
 class Site:
     """What a group of servers share: a folder, a program, a password and a certificate."""
 
@@ -55,6 +44,9 @@ class Site:
         # A short path, as that of a Unix socket is limited.
         self.folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="redis-")))
         self.certificate = Certificate(self.folder) if tls else None
+
+    def reserve_port(self):
+        return self.stack.enter_context(reserved_port(HOST))
 
     def url(self, kind, ports, path="", **options):
         if self.certificate:
@@ -69,7 +61,7 @@ class RedisServer:
     """One process. `.client` is a blocking redis-py client for it."""
 
     def __init__(self, site, *lines, sentinel=False, password=None):
-        self.port = _reserve_port(site.stack)
+        self.port = site.reserve_port()
         self.url = site.url("", [self.port])
         self.folder = site.folder / str(self.port)
         self.folder.mkdir()
@@ -214,7 +206,7 @@ class Cluster:
     def __init__(self, site, standbys, node_timeout_ms):
         lines = ["cluster-enabled yes", f"cluster-node-timeout {node_timeout_ms}"]
         lines += ["cluster-replica-validity-factor 0", "cluster-allow-replica-migration no"]
-        buses = [_reserve_port(site.stack) for _ in range(3 * (1 + standbys))]
+        buses = [site.reserve_port() for _ in range(3 * (1 + standbys))]
         self.servers = [RedisServer(site, *lines, f"cluster-port {bus}") for bus in buses]
         self.url = site.url("+cluster", [server.port for server in self.servers[:3]])
         self._ids = {server: server.call("CLUSTER", "MYID") for server in self.servers}

@@ -9,9 +9,10 @@ import time
 from contextlib import contextmanager
 from pathlib import Path
 
+from facedown_service.dev.ports import reserved_port
 from tests.support.tools import FACEDOWN
 
-_GREETING = re.compile(r"HTTP +(\S+:(\d+))\n +gRPC +(\S+:(\d+))\n")
+_GREETING = re.compile(r"HTTP +(\S+)\n +gRPC +(\S+)\n")
 
 
 def clean_environment(**variables):
@@ -26,7 +27,6 @@ class ServerProcess:
         self._env = clean_environment(**env)
         self._log = folder / "server.log"
         self._greeting = folder / "greeting.txt"
-        self._ports = "0", "0"
         self.process = None
 
     @property
@@ -34,22 +34,14 @@ class ServerProcess:
         return self.process.pid
 
     def start(self):
-        command = [
-            FACEDOWN,
-            self._subcommand,
-            "--http-port",
-            self._ports[0],
-            "--grpc-port",
-            self._ports[1],
-            *self._flags,
-        ]
+        command = [FACEDOWN, self._subcommand, *self._flags]
         with self._greeting.open("w") as greeting, self._log.open("a") as log:
             self.process = subprocess.Popen(command, stdout=greeting, stderr=log, env=self._env)
         give_up_at = time.monotonic() + 60
         while not (found := _GREETING.search(self._greeting.read_text())):
             assert self.process.poll() is None and time.monotonic() < give_up_at, self.log()
             time.sleep(0.02)
-        self.http, self.grpc, self._ports = found[1], found[3], (found[2], found[4])
+        self.http, self.grpc = found.groups()
 
     def kill(self):
         self.process.kill()
@@ -72,7 +64,12 @@ class ServerProcess:
 
 @contextmanager
 def serve(*flags, env=None, subcommand="serve"):
-    with tempfile.TemporaryDirectory() as folder:
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        reserved_port("127.0.0.1") as http,
+        reserved_port("127.0.0.1") as grpc,
+    ):
+        flags = "--http-port", http, "--grpc-port", grpc, *flags
         server = ServerProcess(flags, Path(folder), env or {}, subcommand)
         try:
             server.start()

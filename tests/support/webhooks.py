@@ -10,6 +10,7 @@ from google.protobuf import json_format
 from standardwebhooks import Webhook as Verifier
 
 from facedown.v1.webhook_pb2 import Webhook
+from facedown_service.dev.ports import reserved_port
 from tests.support.in_process import in_process
 from tests.support.people import ADMIN_KEY, Api, Person
 from tests.support.waiting import eventually
@@ -74,13 +75,11 @@ class Receiver:
         return await eventually(lambda: next(filter(condition, self.delivered), None))
 
     async def start(self):
-        """On the same port as before, if there was one."""
         app = web.Application()
         app.router.add_post("/{path}", self._take)
         self._runner = web.AppRunner(app, handler_cancellation=True, shutdown_timeout=0.01, access_log=None)
         await self._runner.setup()
         await web.TCPSite(self._runner, "127.0.0.1", self.port, ssl_context=self._tls).start()
-        self.port = self._runner.addresses[0][1]
 
     async def stop(self):
         await self._runner.cleanup()
@@ -107,11 +106,12 @@ class Receiver:
 @asynccontextmanager
 async def receiving(receiver=None):
     receiver = receiver or Receiver()
-    await receiver.start()
-    try:
-        yield receiver
-    finally:
-        await receiver.stop()
+    with reserved_port("127.0.0.1") as receiver.port:
+        await receiver.start()
+        try:
+            yield receiver
+        finally:
+            await receiver.stop()
 
 
 class _BackendsApi(Api):

@@ -19,6 +19,7 @@ from facedown_engine.plugin.loading import CannotLoad, load
 from facedown_service.base.clock import Clock
 from facedown_service.base.config import Config
 from facedown_service.dev.mistakes import Mistake, MistakesInPlay
+from facedown_service.dev.ports import reserved_port
 from facedown_service.dev.tables import Carried, carry
 from facedown_service.server import running
 
@@ -35,7 +36,12 @@ async def workbench(
     async with AsyncExitStack() as stack:
         stack.enter_context(time_limit())
         folder = Path(stack.enter_context(TemporaryDirectory(prefix="facedown-dev-")))
-        bench = Workbench(file, Config(http_port=http_port, grpc_port=grpc_port, sandbox=True), folder, say)
+        config = Config(
+            http_port=stack.enter_context(reserved_port(Config.host, http_port)),
+            grpc_port=stack.enter_context(reserved_port(Config.host, grpc_port)),
+            sandbox=True,
+        )
+        bench = Workbench(file, config, folder, say)
         log, handler = logging.getLogger("facedown_service"), MistakesInPlay(bench.report)
         log.addHandler(handler)
         stack.callback(log.removeHandler, handler)
@@ -77,9 +83,8 @@ class Workbench:
             self.report(Mistake.of(f"{self._file.name} cannot be loaded", error))
         except GameUnavailable as error:
             self.report(Mistake.of("The new code fails on the answers so far", error))
-        config = replace(self.config, data_file=self._data_file)
-        server = await self._server.enter_async_context(running(config, self._games, Clock()))
-        self.config = replace(config, http_port=server.http_port, grpc_port=server.grpc_port)
+        self.config = replace(self.config, data_file=self._data_file)
+        await self._server.enter_async_context(running(self.config, self._games, Clock()))
 
     async def stop(self) -> None:
         await self._server.aclose()

@@ -11,8 +11,8 @@ from facedown.v1.table_pb2 import TABLE_STATUS_FINISHED, TABLE_STATUS_PLAYING, S
 from facedown.whiterose.v1.white_rose_pb2 import CRYSTAL_LINK, Crystal, Deal
 from facedown_client import Client
 from tests.clients.backend import HUDDLE
-from tests.clients.nowhere import free_ports
 from tests.support.people import ADMIN_KEY
+from tests.support.ports import reserved_ports
 from tests.support.servers import clean_environment, serve
 from tests.support.tools import ROOT
 from tests.support.webhooks import SECRET_TEXT
@@ -65,7 +65,7 @@ class Chat:
 
 @pytest.fixture
 async def chat(tmp_path):
-    (port,) = free_ports(1)
+    (port,) = map(str, reserved_ports(1))
     webhooks = "--webhook-url", f"http://127.0.0.1:{port}/", "--webhook-secret", SECRET_TEXT
     with serve("--sandbox", "--admin-key", ADMIN_KEY, "--game", HUDDLE, *webhooks) as server:
         async with Client(server.grpc, admin_key=ADMIN_KEY) as client:

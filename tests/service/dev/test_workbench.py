@@ -1,6 +1,7 @@
 """`facedown dev`, without its page."""
 
 import socket
+import sys
 from contextlib import asynccontextmanager
 from types import SimpleNamespace
 
@@ -11,6 +12,7 @@ from msgspec import json
 from facedown_engine.plugin.loading import catalog_with
 from facedown_engine.replay import check_replay
 from facedown_service.dev.workbench import workbench
+from facedown_service.server import CannotStart
 from tests.support.people import connected, play_out, refused
 from tests.support.plugins import write_game
 from tests.support.servers import serve
@@ -134,6 +136,24 @@ async def test_a_game_may_begin_broken_and_a_failure_in_play_is_shown(tmp_path):
         assert dev.status()["mistake"]["source"] == "1 / 0"
         await dev.save(RULES)
         await ada.act()
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="Only Linux can reserve a port")
+async def test_no_other_program_is_given_its_ports_during_a_reload(tmp_path):
+    async with workbench(write_game(tmp_path, RULES), 0, 0, lambda _: None) as bench:
+        await bench.stop()
+        for port in (bench.config.http_port, bench.config.grpc_port):
+            with socket.socket() as other, pytest.raises(OSError, match="in use"):
+                other.bind(("127.0.0.1", port))
+        await bench.reload()
+
+
+async def test_a_busy_port_is_named_with_its_flag(tmp_path):
+    with socket.create_server(("127.0.0.1", 0)) as busy:
+        port = busy.getsockname()[1]
+        with pytest.raises(CannotStart, match=f"port {port}: Address already in use.*--http-port"):
+            async with workbench(write_game(tmp_path, RULES), port, 0, lambda _: None):
+                pass
 
 
 async def test_no_other_site_reads_the_status_and_only_dev_can_be_framed(tmp_path, server):

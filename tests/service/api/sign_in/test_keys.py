@@ -13,10 +13,10 @@ from facedown_service.api.methods import METHODS
 from facedown_service.base import limits
 from facedown_service.base.config import SignIn
 from facedown_service.server import CannotStart
-from tests.clients.nowhere import free_ports
 from tests.support.in_process import Recorder, in_process, without_transport
 from tests.support.issuer import AUDIENCE, Key, issuing
 from tests.support.people import outcomes, refused
+from tests.support.ports import reserved_ports
 from tests.support.tls import Certificate
 from tests.support.waiting import eventually
 
@@ -162,7 +162,7 @@ async def test_a_bad_issuer_stops_the_start(issuer, monkeypatch):
 
     assert f"which is '{issuer.url}'" in await why(issuer.url + "/")
     assert "status 404" in await why(issuer.url + "/elsewhere")
-    assert "refused" in await why(f"http://127.0.0.1:{free_ports(1)[0]}")
+    assert "refused" in await why(f"http://127.0.0.1:{reserved_ports(1)[0]}")
     for unsafe in ("http://issuer.invalid", "issuer.invalid", "https://", "https://[", "file:///keys"):
         assert "must be an https://" in await why(unsafe)
     issuer.pages[issuer.discovery_path]["jwks_uri"] = "http://issuer.invalid/keys"
