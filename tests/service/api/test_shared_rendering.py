@@ -9,6 +9,8 @@ from tests.support.people import NAMES, is_over, next_to_act
 from tests.support.plugins import WITH_EXAMPLES
 from tests.support.replicas import on_redis, running
 from tests.support.twins import catch_up
+from tests.support.waiting import eventually
+from tests.support.webhooks import posting_to, receiving
 
 pytestmark = on_redis
 ACTIONS = 12
@@ -47,6 +49,29 @@ async def test_a_watch_on_another_replica_has_what_a_read_gives(replicas, game, 
         for viewer, watch in zip(viewers, watches, strict=True):
             await catch_up(watch, await viewer.view())
             assert watch.events == await viewer.events(language=language)
+
+
+@pytest.mark.parametrize("transport", ["socket", "rest"])
+async def test_a_watch_on_another_replica_follows_bots_into_a_rematch_with_webhooks_on(store, transport):
+    async with (
+        receiving() as receiver,
+        posting_to(receiver, **store[0]) as here,
+        posting_to(receiver, **store[1], transport=transport) as there,
+    ):
+        ada = await here.create(game="white_rose", bot_delay={}, webhooks={})
+        for _ in range(4):
+            await ada.call("AddBot")
+        for _ in ("the game", "its rematch"):
+            async with ada.watching(), ada.via(there).watching(from_start=True) as far:
+                await ada.call("SetAutopilot", enabled=True)
+                await ada.call("StartGame")
+                await far.until(lambda message: is_over(message.view.table))
+                assert far.events == await ada.events()
+                rematch = (await ada.call("Rematch")).view.table
+                view = await ada.view()
+                await far.until(lambda message, view=view: message.view == view)
+            ada = ada.at(rematch.id)
+        await eventually(lambda: [post.type for post in receiver.delivered].count("table.finished") == 2)
 
 
 @pytest.mark.parametrize(("release", "boards"), [("the same", 1), ("another", 2)])
