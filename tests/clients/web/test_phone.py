@@ -63,6 +63,33 @@ def test_a_full_table_of_long_names_fits_at_every_step(visit, table, game, seats
     assert not overlap(ada, ".crown", ".status")
 
 
+def test_a_long_result_fits_above_a_long_question(visit, table):
+    names = LONG_NAMES[:8]
+    rig = dance_deal(
+        "FIRST_DISCOVERER BOY DETECTIVE BYSTANDER",
+        "ALIBI INSPECTOR EXCHANGE DETECTIVE",
+        "ACCOMPLICE DOG DETECTIVE EXCHANGE",
+        "ACCOMPLICE DETECTIVE EXCHANGE BYSTANDER",
+        "ALIBI CULPRIT EXCHANGE WITNESS",
+        *["ALIBI WITNESS RUMOR TRADE"] * 2,
+        "ALIBI RUMOR RUMOR TRADE",
+    )
+    rig["criminalDance"]["rounds"] *= 2
+    game = table("criminal_dance", *names, rig=rig, hints=True, decisionTimeout="600s").start()
+    plays = ["alibi", "accomplice", "accomplice", *["alibi"] * 4, "boy", "inspector:5", "dog:5"]
+    for turn, card in enumerate(plays, start=1):
+        game.act(names[turn % 8], f"play:{card}")
+    game.act(names[4], "discard:culprit")
+    game.act(names[1], "play:exchange")
+
+    ada = visit(game.seat_of(names[0]), viewport=PHONE)
+    ada.click("Menu", "Hints", "Close")
+
+    expect(ada.page.locator(".reminders .tag")).to_have_count(2)
+    expect(ada.page.get_by_role("region", name="Result of round 1")).to_contain_text("had put the Inspector")
+    assert_all_in_sight(ada)
+
+
 def test_a_phone_held_sideways_shows_every_seat_and_the_hand(visit, table):
     game = table("white_rose", "Ada", bots=9, hints=True).start()
     ada = visit(game.seat_of("Ada"), viewport=SIDEWAYS)

@@ -147,7 +147,7 @@ function Result({ result, names }: { result: RoundResult; names: Names }) {
   const w = words();
   const { inspector, culprit, accomplices, hands, totals } = result;
   return (
-    <>
+    <div class="round-result">
       <p class="headline">{headline(result, names)}</p>
       {inspector > 0 && <p>{w.inspected(names.player(inspector), result.points[inspector - 1] ?? 0)}</p>}
       <table>
@@ -178,6 +178,6 @@ function Result({ result, names }: { result: RoundResult; names: Names }) {
           ))}
         </tbody>
       </table>
-    </>
+    </div>
   );
 }
