@@ -90,6 +90,26 @@ def test_a_long_result_fits_above_a_long_question(visit, table):
     assert_all_in_sight(ada)
 
 
+def test_secrets_give_a_long_name_as_its_seat_does(visit, table):
+    wide = "W" * 30 + "$&"
+    rig = dance_deal(
+        "WITNESS DETECTIVE ALIBI ALIBI",
+        "CULPRIT RUMOR TRADE EXCHANGE",
+        "FIRST_DISCOVERER BYSTANDER DOG RUMOR",
+    )
+    game = table("criminal_dance", "Ada", wide, "Alan", rig=rig, hints=True).start()
+    game.act("Ada", "play:witness:2")
+    game.act(wide, "play:rumor")
+    game.act("Alan", "play:bystander")
+
+    ada = visit(game.seat_of("Ada"), viewport=PHONE)
+    ada.click("Menu", "Hints", "Close")
+
+    expect(ada.page.locator(".reminders .tag")).to_have_count(3)
+    assert_all_in_sight(ada)
+    expect(ada.page.locator(".reminders")).to_contain_text(f"You saw {ada.seat_names()[1]} holding")
+
+
 def test_a_phone_held_sideways_shows_every_seat_and_the_hand(visit, table):
     game = table("white_rose", "Ada", bots=9, hints=True).start()
     ada = visit(game.seat_of("Ada"), viewport=SIDEWAYS)

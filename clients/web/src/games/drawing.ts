@@ -101,4 +101,6 @@ export interface Names {
   face(key: string): Face;
   /** Short enough for a seat, and unlike the others. */
   player(seat: number): string;
+  /** The text, with each long name in it as `player` gives it. */
+  shortenedIn(text: string): string;
 }

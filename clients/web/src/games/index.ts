@@ -1,5 +1,5 @@
 import type { GameInfo, Player } from "facedown-client";
-import { shortName } from "../table/short-name.js";
+import { shortName, withShortNames } from "../table/short-name.js";
 import { criminalDance } from "./criminal_dance/drawing.js";
 import type { Drawing, Names } from "./drawing.js";
 import { plugin } from "./plugin/drawing.js";
@@ -21,5 +21,6 @@ export function namesOf(game: GameInfo, players: Player[]): Names {
       art: drawingOf(game).art[key],
     }),
     player: (seat) => short[seat - 1] ?? "",
+    shortenedIn: (text) => withShortNames(text, names),
   };
 }

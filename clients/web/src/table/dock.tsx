@@ -66,12 +66,14 @@ export function Dock({ scene: { hand = [], held, reminders = [] }, choosing, sug
       </div>
       <div class="reminders">
         {reminders.map((text) => (
-          <SecretTag text={text} />
+          <SecretTag text={names.shortenedIn(text)} />
         ))}
         {answer && !answer.key.startsWith(DECOY) && (
-          <span class="tag answered">{t.labelled(t.yourAnswer, answer.label)}</span>
+          <span class="tag answered">{t.labelled(t.yourAnswer, names.shortenedIn(answer.label))}</span>
         )}
-        {decision && suggestion && <SecretTag text={t.labelled(t.hint, suggestion.label)} />}
+        {decision && suggestion && (
+          <SecretTag text={t.labelled(t.hint, names.shortenedIn(suggestion.label))} />
+        )}
       </div>
       {/* A phone's cards are too narrow for their effects. Screen readers still find them on the cards. */}
       {explained && (

@@ -21,3 +21,11 @@ export function shortName(name: string, all: string[]): string {
   while (widthOf(letters) >= SENTENCE_WIDTH) letters.pop();
   return `${letters.join("").trimEnd()}…`;
 }
+
+/** The server's sentences spell names out. One that fits is left alone, as it may also be a card's name. */
+export function withShortNames(text: string, all: string[]): string {
+  return all
+    .filter((name) => widthOf(lettersOf(name)) > SENTENCE_WIDTH)
+    .sort((one, other) => other.length - one.length)
+    .reduce((sentence, name) => sentence.split(name).join(shortName(name, all)), text);
+}
