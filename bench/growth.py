@@ -23,7 +23,7 @@ from facedown_engine import GAMES, Match
 
 
 async def history(scale: float) -> str:
-    events, costs = round(5_000 * scale), defaultdict(list)
+    events, costs = round(4_000 * scale), defaultdict(list)
     with processes.redis() as store:
         async with use_cases(store) as tables:
             same: dict[str, Any] = {"criminal_dance": {"target_score": 50}, "rig": {"seed": "twins"}}

@@ -27,10 +27,12 @@ class Process:
 
 @contextmanager
 def _started(
-    command: list[str], greeting: str, variables: Mapping[str, str] | None = None
+    command: list[str], greeting: str, variables: Mapping[str, str] | None = None, stderr: int | None = None
 ) -> Iterator[tuple[int, re.Match[str]]]:
     env = {**os.environ, **(variables or {})}
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, cwd=BENCH.parent, env=env) as process:
+    with subprocess.Popen(
+        command, stdout=subprocess.PIPE, stderr=stderr, text=True, cwd=BENCH.parent, env=env
+    ) as process:
         try:
             printed = ""
             for line in process.stdout or ():
@@ -60,14 +62,17 @@ def redis_url(store: Process) -> str:
 
 @contextmanager
 def facedown(
-    store: Process | None, venv: Path = OUR_VENV, variables: Mapping[str, str] | None = None
+    store: Process | None,
+    venv: Path = OUR_VENV,
+    variables: Mapping[str, str] | None = None,
+    stderr: int | None = None,
 ) -> Iterator[Process]:
     """No sandbox: the rate limits are counted, though set out of reach."""
     with tempfile.TemporaryDirectory() as folder:
         flags = "serve --grpc-port 0 --http-port 0 --log-level warning --max-creates-per-minute 1000000"
         kept = ["--redis", redis_url(store)] if store else ["--data", f"{folder}/tables.db"]
         command = [str(venv / "bin/facedown"), *flags.split(), *kept]
-        with _started(command, r"HTTP +http://(\S+)\n +gRPC +(\S+)\n", variables) as (pid, found):
+        with _started(command, r"HTTP +http://(\S+)\n +gRPC +(\S+)\n", variables, stderr) as (pid, found):
             yield Process(pid, _by_wire(http=found[1], grpc=found[2]))
 
 

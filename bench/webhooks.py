@@ -10,6 +10,7 @@ import statistics
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from subprocess import DEVNULL
 from urllib.request import urlopen
 
 import uvloop
@@ -85,7 +86,8 @@ def main() -> None:
     dearest = table_pb2.Settings(webhooks=table_pb2.Webhooks(language="en", whispers=True))
     with processes.redis() as owed, processes.redis() as clear:
         for store, settings in ((owed, dearest), (clear, table_pb2.Settings())):
-            with dead_receiver(hangs=False), processes.facedown(store) as server:
+            # An admin's changes are logged at any level, and would bury the results.
+            with dead_receiver(hangs=False), processes.facedown(store, stderr=DEVNULL) as server:
                 uvloop.run(deal(server, arguments.tables, settings))
         for does, hangs in (("refuses", False), ("hangs", True)):
             with dead_receiver(hangs=hangs):

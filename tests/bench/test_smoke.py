@@ -27,7 +27,7 @@ COLUMNS = {
 """The range of each column of bench.speed. A new row needs nothing here."""
 
 LINES = {
-    "history": ["An action after 50 events takes {0.1..10} times as long as the same one without them."],
+    "history": ["An action after 40 events takes {0.1..10} times as long as the same one without them."],
     "idle_streams": [
         f"100 idle streams over {wire}: {{0.5..2000}} KB each, and {{0..100}}% of a core."
         for wire in ("grpc", "rest", "socket")
@@ -114,3 +114,9 @@ def test_every_figure_of_growth(run, part):
     assert found and found.groups(), printed
     for figure, (least, most) in zip(found.groups(), RANGE.findall(expected), strict=True):
         assert float(least) <= number(figure) <= float(most), printed
+
+
+def test_the_full_history_fits_in_the_chat_of_one_table(run):
+    printed = run(sys.executable, "-m", "bench.growth", "--part", "history")
+
+    assert printed.startswith("An action after 4,000 events takes ")

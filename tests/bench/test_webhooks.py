@@ -2,6 +2,7 @@
 
 import os
 import re
+import subprocess
 import sys
 
 import pytest
@@ -16,8 +17,10 @@ LINE = r"A receiver that (\w+), 20 tables owed: .* server ×(\S+) and Redis ×(\
 def test_both_kinds_of_dead_receiver_are_measured():
     here = {"cwd": ROOT, "env": os.environ | {"PATH": PATH}}
     run("make", "bench/node_modules", **here)
-    printed = run(sys.executable, "-m", "bench.webhooks", "--tables=20", "--rounds=1", "--seconds=1", **here)
+    command = [sys.executable, "-m", "bench.webhooks", "--tables=20", "--rounds=1", "--seconds=1"]
+    printed = subprocess.check_output(command, stderr=subprocess.STDOUT, text=True, **here)
 
+    assert "CreateTable" not in printed
     lines = re.findall(LINE, printed)
     assert [does for does, *_ in lines] == ["refuses", "hangs"], printed
     for _, server, store, megabytes in lines:
